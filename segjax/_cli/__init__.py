@@ -1,0 +1,1 @@
+"""The `segjax` command: flags in, one call out."""

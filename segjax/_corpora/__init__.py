@@ -1,0 +1,1 @@
+"""Labelled data in, documents with their gold boundaries out."""

@@ -1,0 +1,1 @@
+"""Pretrained representations: word pieces, word vectors, ELMo, BERT and RoBERTa."""

@@ -1,0 +1,1 @@
+"""The networks, as thin Flax modules over `segjax.ops`."""
