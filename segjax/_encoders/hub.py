@@ -1,0 +1,110 @@
+"""Finds a pretrained model's files: in a folder, in the Hugging Face cache, or on the hub."""
+
+import os
+import re
+from pathlib import Path
+
+from segjax._errors import SegjaxError
+
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+
+
+def hub_file(
+    name_or_folder: str,
+    filename: str,
+    *,
+    revision: str | None = None,
+    instead: str | None = None,
+) -> Path:
+    """The path of one file of a model, downloaded if need be.
+
+    Args:
+        name_or_folder: a local folder, or a name on the hub such as "FacebookAI/roberta-base".
+        filename: the file's name within the model.
+        revision: a commit, tag or branch. A cached file of a commit costs no network call.
+        instead: a bundled model to suggest when the hub cannot be reached.
+    """
+    folder = Path(name_or_folder).expanduser()
+    if folder.is_dir():
+        if not (folder / filename).is_file():
+            raise SegjaxError(
+                f"{folder} has no {filename}: give a folder in the Hugging Face format that has "
+                "one, or a model's name on the hub"
+            )
+        return folder / filename
+    if not _HUB_NAME.fullmatch(name_or_folder):
+        raise SegjaxError(
+            f"{name_or_folder!r} is not a folder: give one that exists, or a name on the "
+            "Hugging Face hub such as FacebookAI/roberta-base"
+        )
+    if revision and _COMMIT.fullmatch(revision):
+        repository = _hub_cache() / f"models--{name_or_folder.replace('/', '--')}"
+        cached = repository / "snapshots" / revision / filename
+        if cached.is_file():
+            return cached
+    return _download(name_or_folder, filename, revision, instead)
+
+
+def pinned_revision(name_or_folder: str, revision: str | None = None) -> str | None:
+    """The commit that `revision` (by default the main branch) stands for; None for a folder."""
+    if Path(name_or_folder).expanduser().is_dir():
+        return None
+    if revision and _COMMIT.fullmatch(revision):
+        return revision
+    # The cache keeps each file under snapshots/COMMIT/, so this works offline too.
+    return hub_file(name_or_folder, "config.json", revision=revision).parent.name
+
+
+def _hub_cache() -> Path:
+    """huggingface_hub's cache folder, worked out here because importing that library is slow."""
+    caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
+    home = os.environ.get("HF_HOME", f"{caches}/huggingface")
+    folder = os.environ.get("HF_HUB_CACHE", os.environ.get("HUGGINGFACE_HUB_CACHE", f"{home}/hub"))
+    return Path(os.path.expandvars(folder)).expanduser()
+
+
+def _download(name: str, filename: str, revision: str | None, instead: str | None) -> Path:
+    import huggingface_hub
+    from huggingface_hub import errors
+
+    try:
+        return Path(
+            huggingface_hub.hf_hub_download(
+                name, filename, revision=revision, cache_dir=_hub_cache()
+            )
+        )
+    except errors.RevisionNotFoundError as error:
+        raise SegjaxError(
+            f"{name} has no revision {revision} on the Hugging Face hub: check the revision"
+        ) from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise SegjaxError(
+            f"{name!r} is neither a folder nor an open model on the Hugging Face hub: check the "
+            "name, or run `hf auth login` if the model is private or gated"
+        ) from error
+    # A broken connection surfaces as an error of whichever HTTP client this version uses.
+    except Exception as error:
+        offline = isinstance(error, errors.LocalEntryNotFoundError)
+        if isinstance(error, errors.EntryNotFoundError) and not offline:
+            raise SegjaxError(
+                f"{name} has no {filename} on the Hugging Face hub: choose a model that has one"
+            ) from error
+        cause = "the Hugging Face hub cannot be reached" if offline else _first_line(error)
+        pin = f" --revision {revision}" if revision else ""
+        bundled = f", or use {instead}, which works offline" if instead else ""
+        raise SegjaxError(
+            f"cannot download {filename} of {name} ({cause}): with a network, run `hf download "
+            f"{name} {_files_to_fetch(filename)}{pin}` once{bundled}"
+        ) from error
+
+
+def _files_to_fetch(filename: str) -> str:
+    """An encoder's files are named together, so that one download is enough."""
+    if filename in ("config.json", "model.safetensors"):
+        return "config.json model.safetensors tokenizer.json"
+    return filename
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
