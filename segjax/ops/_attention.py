@@ -1,0 +1,82 @@
+"""Restricted self-attention (Wang, Li and Yang 2018, equations 4 to 6)."""
+
+from collections.abc import Mapping
+
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from segjax.ops._shapes import MINUS_INFINITY, check_shape, without_padding
+
+_SMALLEST_BLOCK = 16
+
+
+def init_attention(key: jax.Array, features: int) -> dict[str, jax.Array]:
+    """Returns parameters for `restricted_attention`."""
+    key_weights, product_weights = jax.random.normal(key, (2, features)) * features**-0.5
+    return {"key": key_weights, "product": product_weights}
+
+
+def restricted_attention(
+    parameters: Mapping[str, jax.Array],
+    inputs: ArrayLike,
+    lengths: ArrayLike,
+    *,
+    window: int | None = 5,
+) -> jax.Array:
+    """Lets each position attend to itself and to `window` neighbours on either side.
+
+        s[i, j] = key . h[j] + product . (h[i] * h[j])      for |i - j| <= window
+        a[i] = sum over j of softmax(s[i, :])[j] * h[j]
+
+    The paper's score also has a term in h[i] alone. It is the same for every j, so the softmax
+    cancels it, and it has no parameter here. Time and memory are O(T * window).
+
+    Args:
+        parameters: `key` [D] and `product` [D].
+        inputs: h, [B, T, D], right-padded. Padding is never attended to.
+        lengths: [B].
+        window: The paper's K, a static number. None attends to the whole row, in O(T * T).
+
+    Returns:
+        a, [B, T, D], zero in the padding.
+    """
+    inputs, real = without_padding(inputs, lengths)
+    batch, time, features = inputs.shape
+    check_shape("key", parameters["key"], (features,))
+    check_shape("product", parameters["product"], (features,))
+    if window is not None and window < 0:
+        raise ValueError(f"window must be None or at least 0, but is {window}")
+    if time == 0:
+        return inputs
+    queries = inputs * parameters["product"][None, None, :] + parameters["key"][None, None, :]
+    if window is None or window >= time - 1:
+        return jnp.where(real[:, :, None], _attend(queries, inputs, real[:, None, :]), 0)
+
+    # Each block of queries meets only the keys in its reach, so the band is small matrix products.
+    block = max(_SMALLEST_BLOCK, window)
+    blocks = -(-time // block)
+    queries = jnp.pad(queries, ((0, 0), (0, blocks * block - time), (0, 0)))
+    distance = jnp.arange(-window, block + window)[None, :] - jnp.arange(block)[:, None]
+    in_band = (jnp.abs(distance) <= window)[None, None]
+    attended = _attend(
+        queries.reshape(batch, blocks, block, features),
+        _with_neighbours(inputs, blocks, block, window),
+        in_band & _with_neighbours(real, blocks, block, window)[:, :, None, :],
+    )
+    attended = attended.reshape(batch, blocks * block, features)[:, :time]
+    return jnp.where(real[:, :, None], attended, 0)
+
+
+def _attend(queries: jax.Array, keys: jax.Array, visible: jax.Array) -> jax.Array:
+    scores = jnp.where(visible, queries @ keys.swapaxes(-1, -2), MINUS_INFINITY)
+    return jax.nn.softmax(scores, axis=-1) @ keys
+
+
+def _with_neighbours(values: jax.Array, blocks: int, block: int, window: int) -> jax.Array:
+    """[B, T, ...] to [B, blocks, window + block + window, ...], with zeros past either end."""
+    batch, time, *rest = values.shape
+    padding = [(0, 0), (block, (blocks + 1) * block - time), *[(0, 0)] * len(rest)]
+    tiles = jnp.pad(values, padding).reshape(batch, blocks + 2, block, *rest)
+    before, after = tiles[:, :-2, block - window :], tiles[:, 2:, :window]
+    return jnp.concatenate([before, tiles[:, 1:-1], after], axis=2)
