@@ -1,0 +1,119 @@
+"""EDU corpora by name or folder, split into train, dev and test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from segjax._corpora.edu_files import EDU_SUFFIXES, format_suffix, read_edu_file
+from segjax._corpora.labelled import EduDocument
+from segjax._corpora.location import data_root
+from segjax._corpora.sentence_rules import with_guessed_sentences
+from segjax._corpora.splits import MissingSplit, check_split, dev_tenth, files_under, named_splits
+from segjax._errors import SegjaxError, warn
+
+__all__ = ["MissingSplit", "load_edu_corpus", "read_edu_file", "with_guessed_sentences"]
+
+_NOT_A_DOCUMENT = re.compile(r"(?:readme|licen[cs]e|copying|changelog)\b", re.IGNORECASE)
+
+
+def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocument]:
+    """Reads a split of a corpus.
+
+    Args:
+        source: A corpus under `$SEGJAX_DATA/edu`, "rstdt", "rstdt-disrpt", or a folder or file.
+        split: "train", "dev" or "test".
+        seed: Picks the tenth of the training documents that is dev where the corpus has none.
+
+    Raises:
+        MissingSplit: The corpus has no documents for `split`.
+    """
+    check_split(split)
+    location = _locate(source)
+    files = _files_by_split(location)
+    if split == "test" or "dev" in files:
+        documents = _read_once(files.get(split, ()))
+    else:
+        pool = _read_once(files.get("train", ()))
+        held_out = dev_tenth((_words(doc) for doc in pool), seed)
+        documents = [doc for doc in pool if (_words(doc) in held_out) == (split == "dev")]
+    if not documents:
+        raise MissingSplit(
+            f"{location} has no {split} documents; put some in a subfolder named {split}, "
+            f"or in a file named like corpus_{split}.conllu"
+        )
+    return documents
+
+
+def _locate(source: str) -> Path:
+    root = data_root() / "edu"
+    is_name = bool(source) and Path(source).name == source
+    if is_name and (root / source).is_dir():
+        return root / source
+    if source and (path := Path(source).expanduser()).exists():
+        return path
+    known = sorted(path.name for path in root.glob("*") if path.is_dir())
+    raise SegjaxError(
+        f"no EDU corpus {source!r}: it is neither a path nor a folder in {root}"
+        + (f" (which has {', '.join(known)})" if known else "")
+        + "; give a folder of labelled files, or set SEGJAX_DATA"
+    )
+
+
+def edu_files_in(location: Path) -> list[Path]:
+    """A folder's labelled files, each in its best format only."""
+    if location.is_file():
+        return [location]
+    files = [
+        path
+        for path in files_under(location)
+        if format_suffix(path) in EDU_SUFFIXES and not _NOT_A_DOCUMENT.match(path.name)
+    ]
+    # Beside annotated files, a .txt file is the raw text rather than one EDU a line.
+    files = [path for path in files if format_suffix(path) != ".txt"] or files
+    best: dict[Path, Path] = {}
+    for path in sorted(files, key=lambda path: EDU_SUFFIXES.index(format_suffix(path))):
+        best.setdefault(path.with_name(path.name.removesuffix(".gz")).with_suffix(""), path)
+    if not best:
+        raise SegjaxError(
+            f"{location} holds no EDU files; their names must end in {', '.join(EDU_SUFFIXES)}"
+        )
+    return list(best.values())
+
+
+def _files_by_split(location: Path) -> dict[str, list[Path]]:
+    if location.is_file():
+        return {"train": [location]}
+    files = edu_files_in(location)
+    splits = named_splits([path.relative_to(location) for path in files])
+    grouped: dict[str, list[Path]] = {}
+    for path, split in zip(files, splits, strict=True):
+        grouped.setdefault(split or "unnamed", []).append(path)
+    unnamed = grouped.pop("unnamed", [])
+    if unnamed and "train" in grouped:
+        warn(f"{location}: left out {len(unnamed)} file(s) of no split, such as {unnamed[0].name}")
+    grouped.setdefault("train", unnamed)
+    return grouped
+
+
+def _read_once(files: Iterable[Path]) -> list[EduDocument]:
+    """Reads files given best format first, and drops a document that an earlier file had."""
+    documents = []
+    seen: set[str | tuple[str, str]] = set()
+    for path in files:
+        read = [(doc, _identities(doc)) for doc in read_edu_file(path)]
+        documents += [doc for doc, identities in read if seen.isdisjoint(identities)]
+        seen.update(identity for _, identities in read for identity in identities)
+    return documents
+
+
+def _identities(doc: EduDocument) -> Sequence[str | tuple[str, str]]:
+    """Releases differ slightly in a text, so the same name and opening is the same document too."""
+    words = _words(doc)
+    return words, (str(doc.document.id).split(".")[0], words[:40])
+
+
+def _words(doc: EduDocument) -> str:
+    """The text less what formats disagree on: spacing, punctuation and case."""
+    return re.sub(r"\W+", "", doc.document.text).lower()
