@@ -1,0 +1,146 @@
+"""The forward pass of BERT, DistilBERT, RoBERTa and XLM-RoBERTa, which share their maths."""
+
+import dataclasses
+import math
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from segjax._encoders.transformer_files import TransformerFiles, TransformerShape
+from segjax._errors import SegjaxError
+
+__all__ = ["Transformer", "TransformerShape", "hidden_states", "load_transformer"]
+
+# Finite, so that a row with no pieces attends evenly and gives no NaN.
+_MASKED = -1e30
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Transformer:
+    """A loaded encoder: `parameters` is {"embeddings": {...}, "layers": [{...}, ...]}."""
+
+    shape: TransformerShape
+    parameters: dict[str, Any] = dataclasses.field(repr=False)
+
+
+def load_transformer(
+    name_or_folder: str,
+    *,
+    revision: str | None = None,
+    layers: int | None = None,
+    instead: str | None = None,
+) -> Transformer:
+    """Loads an encoder from a folder or the hub; with `layers`, only that many of its first ones.
+
+    `revision` and `instead` are as for `hub_file`.
+    """
+    files = TransformerFiles(name_or_folder, revision=revision, instead=instead)
+    layers = files.shape.layers if layers is None else layers
+    if not 0 <= layers <= files.shape.layers:
+        raise SegjaxError(
+            f"cannot use {layers} layers of {name_or_folder}: ask for 0 to {files.shape.layers}"
+        )
+    parameters = {
+        "embeddings": jax.device_put(files.embeddings()),
+        "layers": [jax.device_put(files.layer(number)) for number in range(layers)],
+    }
+    return Transformer(dataclasses.replace(files.shape, layers=layers), parameters)
+
+
+def hidden_states(
+    parameters: dict[str, Any],
+    ids: jax.typing.ArrayLike,
+    lengths: jax.typing.ArrayLike,
+    *,
+    shape: TransformerShape,
+    layers: tuple[int, ...],
+) -> jax.Array:
+    """The outputs of the chosen layers. Under `jit`, `shape` and `layers` are static.
+
+    Args:
+        parameters: `Transformer.parameters`.
+        ids: [B, T] piece ids, right-padded with anything. The caller adds [CLS] and [SEP].
+        lengths: [B] pieces in each row, from 0 to T.
+        shape: `Transformer.shape`.
+        layers: which outputs to give; 0 is the embeddings'. No later layer is computed.
+
+    Returns:
+        [len(layers), B, T, D], zero at padding.
+    """
+    ids, lengths = jnp.asarray(ids), jnp.asarray(lengths)
+    _check(ids, lengths, shape, layers)
+    batch, time = ids.shape
+    real = jnp.arange(time)[None, :] < lengths[:, None]
+    embeddings = parameters["embeddings"]
+    pieces = jnp.take(embeddings["pieces"], ids, axis=0, mode="clip")
+    # All positions are rows of one matrix, since XLA's fastest products on a CPU are 2-D.
+    rows = (pieces + embeddings["positions"][None, :time]).reshape(batch * time, shape.hidden_size)
+    states = [_layer_norm(embeddings["norm"], rows, shape)]
+    for layer in parameters["layers"][: max(layers)]:
+        states.append(_layer(layer, states[-1], real, shape))
+    chosen = jnp.stack([states[number] for number in layers])
+    chosen = chosen.reshape(len(layers), batch, time, shape.hidden_size)
+    return jnp.where(real[None, :, :, None], chosen, 0.0)
+
+
+def _check(
+    ids: jax.Array, lengths: jax.Array, shape: TransformerShape, layers: tuple[int, ...]
+) -> None:
+    if ids.ndim != 2 or lengths.shape != ids.shape[:1]:
+        raise SegjaxError(
+            f"expected ids of shape [B, T] and lengths of shape [B], got {ids.shape} and "
+            f"{lengths.shape}"
+        )
+    if ids.shape[1] > shape.max_positions:
+        raise SegjaxError(
+            f"the encoder reads at most {shape.max_positions} pieces at once, got {ids.shape[1]}: "
+            "use shorter windows"
+        )
+    if not layers or not all(0 <= number <= shape.layers for number in layers):
+        raise SegjaxError(f"expected encoder layers from 0 to {shape.layers}, got {layers}")
+
+
+def _layer(
+    layer: dict[str, Any], rows: jax.Array, real: jax.Array, shape: TransformerShape
+) -> jax.Array:
+    attended = _attention(_dense(layer["query_key_value"], rows), real, shape)
+    rows = rows + _dense(layer["attention_output"], attended)
+    rows = _layer_norm(layer["attention_norm"], rows, shape)
+    rows = rows + _dense(layer["contract"], _gelu(_dense(layer["expand"], rows)))
+    return _layer_norm(layer["output_norm"], rows, shape)
+
+
+def _attention(projected: jax.Array, real: jax.Array, shape: TransformerShape) -> jax.Array:
+    """[B·T, 3D] queries, keys and values to [B·T, D]."""
+    batch, time = real.shape
+    size = shape.hidden_size // shape.heads
+    by_head = projected.reshape(batch, time, 3, shape.heads, size).transpose(2, 0, 3, 1, 4)
+    queries, keys, values = by_head
+    scores = _einsum("bhqd,bhkd->bhqk", queries / math.sqrt(size), keys)
+    weights = jax.nn.softmax(jnp.where(real[:, None, None, :], scores, _MASKED))
+    attended = _einsum("bhqk,bhkd->bhqd", weights, values)
+    return attended.transpose(0, 2, 1, 3).reshape(batch * time, shape.hidden_size)
+
+
+def _einsum(subscripts: str, left: jax.Array, right: jax.Array) -> jax.Array:
+    # Accelerators round float32 products by default, which would move results by about 1e-2.
+    return jnp.einsum(subscripts, left, right, precision="highest")
+
+
+def _dense(weights: dict[str, jax.Array], rows: jax.Array) -> jax.Array:
+    return _einsum("ni,io->no", rows, weights["kernel"]) + weights["bias"][None, :]
+
+
+def _gelu(x: jax.Array) -> jax.Array:
+    # `jax.nn.gelu` is either approximate or goes through erfc, which is slower than erf.
+    return 0.5 * x * (1.0 + jax.lax.erf(x * math.sqrt(0.5)))
+
+
+def _layer_norm(
+    weights: dict[str, jax.Array], rows: jax.Array, shape: TransformerShape
+) -> jax.Array:
+    centred = rows - rows.mean(axis=-1, keepdims=True)
+    variance = jnp.square(centred).mean(axis=-1, keepdims=True)
+    normal = centred * jax.lax.rsqrt(variance + shape.norm_epsilon)
+    return normal * weights["scale"][None, :] + weights["bias"][None, :]
