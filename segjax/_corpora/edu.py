@@ -6,16 +6,22 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from segjax._corpora.edu_files import EDU_SUFFIXES, format_suffix, read_edu_file
+from segjax._corpora.edu_files import EDU_SUFFIXES, read_edu_file
 from segjax._corpora.labelled import EduDocument
-from segjax._corpora.location import data_root
+from segjax._corpora.location import find_corpus
 from segjax._corpora.sentence_rules import with_guessed_sentences
-from segjax._corpora.splits import MissingSplit, check_split, dev_tenth, files_under, named_splits
-from segjax._errors import SegjaxError, warn
+from segjax._corpora.splits import (
+    MissingSplit,
+    check_split,
+    dev_tenth,
+    files_under,
+    format_suffix,
+    is_about_corpus,
+    paths_by_split,
+)
+from segjax._errors import SegjaxError
 
 __all__ = ["MissingSplit", "load_edu_corpus", "read_edu_file", "with_guessed_sentences"]
-
-_NOT_A_DOCUMENT = re.compile(r"(?:readme|licen[cs]e|copying|changelog)\b", re.IGNORECASE)
 
 
 def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocument]:
@@ -30,7 +36,7 @@ def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocume
         MissingSplit: The corpus has no documents for `split`.
     """
     check_split(split)
-    location = _locate(source)
+    location = find_corpus(source, "edu")
     files = _files_by_split(location)
     if split == "test" or "dev" in files:
         documents = _read_once(files.get(split, ()))
@@ -46,21 +52,6 @@ def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocume
     return documents
 
 
-def _locate(source: str) -> Path:
-    root = data_root() / "edu"
-    is_name = bool(source) and Path(source).name == source
-    if is_name and (root / source).is_dir():
-        return root / source
-    if source and (path := Path(source).expanduser()).exists():
-        return path
-    known = sorted(path.name for path in root.glob("*") if path.is_dir())
-    raise SegjaxError(
-        f"no EDU corpus {source!r}: it is neither a path nor a folder in {root}"
-        + (f" (which has {', '.join(known)})" if known else "")
-        + "; give a folder of labelled files, or set SEGJAX_DATA"
-    )
-
-
 def edu_files_in(location: Path) -> list[Path]:
     """A folder's labelled files, each in its best format only."""
     if location.is_file():
@@ -68,7 +59,7 @@ def edu_files_in(location: Path) -> list[Path]:
     files = [
         path
         for path in files_under(location)
-        if format_suffix(path) in EDU_SUFFIXES and not _NOT_A_DOCUMENT.match(path.name)
+        if format_suffix(path) in EDU_SUFFIXES and not is_about_corpus(path)
     ]
     # Beside annotated files, a .txt file is the raw text rather than one EDU a line.
     files = [path for path in files if format_suffix(path) != ".txt"] or files
@@ -85,16 +76,10 @@ def edu_files_in(location: Path) -> list[Path]:
 def _files_by_split(location: Path) -> dict[str, list[Path]]:
     if location.is_file():
         return {"train": [location]}
-    files = edu_files_in(location)
-    splits = named_splits([path.relative_to(location) for path in files])
-    grouped: dict[str, list[Path]] = {}
-    for path, split in zip(files, splits, strict=True):
-        grouped.setdefault(split or "unnamed", []).append(path)
-    unnamed = grouped.pop("unnamed", [])
-    if unnamed and "train" in grouped:
-        warn(f"{location}: left out {len(unnamed)} file(s) of no split, such as {unnamed[0].name}")
-    grouped.setdefault("train", unnamed)
-    return grouped
+    groups = paths_by_split(
+        [path.relative_to(location) for path in edu_files_in(location)], location
+    )
+    return {split: [location / path for path in paths] for split, paths in groups.items()}
 
 
 def _read_once(files: Iterable[Path]) -> list[EduDocument]:

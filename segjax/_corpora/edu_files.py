@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from segjax._corpora.labelled import EduDocument
+from segjax._corpora.splits import format_suffix
 from segjax._document import Document
 from segjax._errors import SegjaxError, warn
 from segjax._formats.decoding import read_text
@@ -24,11 +25,6 @@ _SUFFIX_BY_OPENING = {
 }
 # Leaf text holds unescaped brackets, so only its delimiters can be trusted.
 _DIS_LEAF = re.compile(r"\(text\s+_!(.*?)_!\s*\)", re.DOTALL)
-
-
-def format_suffix(path: Path) -> str:
-    """The suffix that names a file's format, whether or not it is gzipped."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_edu_file(path: str | os.PathLike[str]) -> Iterator[EduDocument]:

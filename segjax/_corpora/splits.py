@@ -1,4 +1,4 @@
-"""Train, dev and test splits of a folder of documents."""
+"""Which of a corpus's files are data, and which split each belongs to."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
-from segjax._errors import SegjaxError
+from segjax._errors import SegjaxError, warn
 
 SPLITS = ("train", "dev", "test")
 
@@ -16,6 +16,8 @@ _SPELLINGS = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
     "test": "test",
 }
+_SHARD_NUMBER = re.compile(r"[-_.]\d+(?:-of-\d+)?(?=\.jsonl$)")
+_ABOUT_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying|changelog)(?:\.|$)", re.IGNORECASE)
 
 
 class MissingSplit(SegjaxError):
@@ -37,28 +39,39 @@ def is_hidden(relative: PurePath) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in relative.parts)
 
 
-def split_of_folders(relative: PurePath) -> str | None:
-    """The split named by a folder on the way to a file."""
-    names = (_SPELLINGS.get(part.lower()) for part in relative.parts[:-1])
-    return next(filter(None, names), None)
+def is_about_corpus(path: PurePath) -> bool:
+    """Whether a file is a read-me or a licence rather than a document."""
+    return _ABOUT_CORPUS.match(path.name) is not None
 
 
-def split_of_file_name(relative: PurePath) -> str | None:
-    """The split that ends a file's name, as in `dev.jsonl` and `eng.erst.gum_dev.conllu.gz`."""
-    stem = PurePath(relative.name.lower().removesuffix(".gz")).stem
-    return _SPELLINGS.get(re.split(r"[_.-]", stem)[-1])
+def format_suffix(path: PurePath) -> str:
+    """The suffix that names a file's format, whether or not it is gzipped."""
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
-def named_splits(relatives: Sequence[PurePath]) -> list[str | None]:
-    """Each file's split by its path; None throughout for a corpus that is not split.
+def paths_by_split(relatives: Sequence[PurePath], location: Path) -> dict[str, list[PurePath]]:
+    """Groups a corpus's files by the split in their paths. Unsplit files are all "train".
 
     File names count only if most have a split, since `driving_test.md` may be just a document.
     """
-    by_folder = [split_of_folders(relative) for relative in relatives]
-    by_name = [split_of_file_name(relative) for relative in relatives]
-    if 2 * sum(map(bool, by_name)) <= by_folder.count(None):
-        return by_folder
-    return [folder or name for folder, name in zip(by_folder, by_name, strict=True)]
+    splits = [_split_of_folders(relative) for relative in relatives]
+    by_name = [
+        folder or _split_of_name(relative)
+        for folder, relative in zip(splits, relatives, strict=True)
+    ]
+    if 2 * by_name.count(None) < splits.count(None):
+        splits = by_name
+    groups: dict[str, list[PurePath]] = {}
+    for relative, split in zip(relatives, splits, strict=True):
+        groups.setdefault(split or "unnamed", []).append(relative)
+    unnamed = groups.pop("unnamed", [])
+    if unnamed and "train" in groups:
+        warn(
+            f"{location}: left out {len(unnamed)} file(s) of no split, such as {unnamed[0]}; "
+            "move them into train, dev or test"
+        )
+    groups.setdefault("train", unnamed)
+    return groups
 
 
 def dev_tenth(names: Iterable[str], seed: int) -> set[str]:
@@ -68,6 +81,16 @@ def dev_tenth(names: Iterable[str], seed: int) -> set[str]:
     """
     ranked = sorted(set(names), key=lambda name: _hash(f"{seed}:{name}"))
     return set(ranked[: max(1, (len(ranked) + 5) // 10)]) if len(ranked) > 1 else set()
+
+
+def _split_of_folders(relative: PurePath) -> str | None:
+    return next(filter(None, (_SPELLINGS.get(part.lower()) for part in relative.parts[:-1])), None)
+
+
+def _split_of_name(relative: PurePath) -> str | None:
+    """The split that ends a name, as in `train-00.jsonl` and `eng.erst.gum_dev.conllu.gz`."""
+    name = _SHARD_NUMBER.sub("", relative.name.lower().removesuffix(".gz"))
+    return _SPELLINGS.get(re.split(r"[_.-]", PurePath(name).stem)[-1])
 
 
 def _hash(text: str) -> bytes:
