@@ -1,0 +1,170 @@
+"""Reads JSON and JSON Lines: documents of text or sentences, and speech-to-text results."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from segjax._document import MAX_CHARACTERS, Cue, Document
+from segjax._errors import SegjaxError
+from segjax._formats.decoding import TextSource, too_long
+from segjax._formats.repairs import Repairs
+from segjax._formats.times import parse_seconds
+from segjax._formats.transcripts.recognisers import parse_recogniser_json
+
+# Not strict: a raw tab or line break inside a string has only one meaning.
+_DECODER = json.JSONDecoder(strict=False)
+_AS_PROSE = "or use --input-format=text if it is prose"
+
+_NumberedLine = tuple[int, str | None]
+
+
+def read_json(
+    source: TextSource, path: str, *, lines_only: bool
+) -> Iterator[Document | SegjaxError]:
+    """Streams JSON Lines, with an error in place of each bad line, or reads one value whole."""
+    repairs = Repairs(source.name)
+    numbered = enumerate(source.lines(), start=1)
+    rest = ((number, line) for number, line in numbered if line is None or line.strip())
+    first_lines = list(islice(rest, 3))
+    lines = chain(first_lines, rest)
+    if not lines_only and _spans_lines([line for _, line in first_lines]):
+        value = _parse(_joined(lines, source.name), source.name, 1)
+        yield _document(value, source.name, repairs, path, path)
+        return
+    transcript_id = path if len(first_lines) == 1 else None
+    for number, line in lines:
+        place = f"{source.name}:{number}"
+        try:
+            if line is None:
+                raise too_long(place)
+            value = _parse(line.rstrip(), source.name, number)
+            yield _document(value, place, repairs, f"{path}:{number}", transcript_id)
+        except SegjaxError as error:
+            yield error
+
+
+def _is_object(line: str | None) -> bool:
+    try:
+        return isinstance(_DECODER.decode(line or ""), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _spans_lines(first_lines: list[str | None]) -> bool:
+    """Tells one value laid out over lines from JSON Lines, whose first line may be damaged."""
+    if len(first_lines) < 2:
+        return False
+    opens_list = (first_lines[0] or "").rstrip().endswith(("[", "{"))
+    return opens_list or not any(map(_is_object, first_lines))
+
+
+def _joined(lines: Iterator[_NumberedLine], name: str) -> str:
+    parts, size, previous = [], 0, 0
+    for number, line in lines:
+        size += len(line or "")
+        if line is None or size > 4 * MAX_CHARACTERS:  # Most of a transcript's JSON is not speech.
+            raise too_long(name)
+        parts.append("\n" * (number - previous - 1) + line)  # Errors keep their line numbers.
+        previous = number
+    return "".join(parts)
+
+
+def _parse(text: str, name: str, first_line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        cause = error.msg.lower().removesuffix(" at")
+        raise SegjaxError(
+            f"{name}:{first_line + error.lineno - 1}: not valid JSON ({cause} at column "
+            f"{error.colno}); correct it, {_AS_PROSE}"
+        ) from None
+    except (ValueError, RecursionError):
+        raise SegjaxError(
+            f"{name}:{first_line}: the JSON is nested too deeply or holds too long a number; "
+            f"correct it, {_AS_PROSE}"
+        ) from None
+
+
+def _document(
+    value: Any, place: str, repairs: Repairs, default_id: str, transcript_id: str | None
+) -> Document:
+    """A file that is one transcript goes by `transcript_id`, not by its vendor's job id."""
+    try:
+        transcript = parse_recogniser_json(value, repairs)
+        if transcript and transcript_id is not None:
+            return replace(transcript, id=transcript_id)
+        document = transcript or _record(value, repairs)
+        return replace(document, id=_id(value, default_id))
+    except SegjaxError as error:
+        raise SegjaxError(f"{place}: {error}") from None
+
+
+def _id(record: Any, default: str) -> str | int:
+    given = record.get("id") if isinstance(record, dict) else None
+    if given is None:
+        return default
+    if isinstance(given, float) and given.is_integer():  # As data frames export whole numbers.
+        return int(given)
+    if isinstance(given, bool) or not isinstance(given, str | int):
+        raise SegjaxError('"id" must be a string or a whole number')
+    return given
+
+
+def _record(record: Any, repairs: Repairs) -> Document:
+    if not isinstance(record, dict) or not record.keys() & {"text", "sentences"}:
+        is_chapters = isinstance(record, dict) and "chapters" in record
+        cause = "a list of chapters, not a transcript" if is_chapters else "JSON of unknown shape"
+        raise SegjaxError(
+            f"{cause}; give a speech-to-text result, or one "
+            '{"text": ...} or {"sentences": [...]} a line'
+        )
+    sentences = record.get("sentences")
+    if isinstance(sentences, list) and all(isinstance(sentence, str) for sentence in sentences):
+        document = Document.from_sentences(sentences)
+        cues = _sentence_cues(record, document, repairs)
+        return replace(document, cues=cues, duration=parse_seconds(record.get("duration")))
+    if isinstance(record.get("text"), str):
+        return Document(record["text"])
+    if sentences is None and "text" in record:
+        raise SegjaxError('"text" must be a string')
+    raise SegjaxError('"sentences" must be a list of strings')
+
+
+def _sentence_cues(record: dict[str, Any], document: Document, repairs: Repairs) -> tuple[Cue, ...]:
+    """Each sentence lasts until the next one starts, so no pause is made up."""
+    if not record.get("starts") and not record.get("speakers"):
+        return ()
+    rows = zip(
+        record["sentences"], _column(record, "starts"), _column(record, "speakers"), strict=True
+    )
+    spoken = [row for row in rows if row[0].strip()]
+    cues: list[Cue] = []
+    time = None
+    for offset, (sentence, start, speaker) in zip(
+        document.sentence_starts or (), spoken, strict=True
+    ):
+        seconds = parse_seconds(start)
+        if seconds is None and start is not None:
+            raise SegjaxError(f'"starts" must hold times in seconds, not {start!r:.40}')
+        if seconds is not None and seconds >= (time or 0):
+            time = seconds
+        elif record.get("starts"):
+            repairs.report("sentences with no start, or one out of order, took the one before")
+            time = time or 0.0
+        if cues:
+            cues[-1] = replace(cues[-1], end_time=time)
+        name = None if speaker in (None, "") else str(speaker)
+        cues.append(Cue(offset, offset + len(sentence.strip()), time, None, name))
+    return tuple(cues)
+
+
+def _column(record: dict[str, Any], key: str) -> list[Any]:
+    count = len(record["sentences"])
+    values = record.get(key) or [None] * count
+    if not isinstance(values, list) or len(values) != count:
+        raise SegjaxError(f'"{key}" must be a list with one entry for each of {count} sentences')
+    return values

@@ -1,0 +1,17 @@
+"""Tells the user what was repaired in a file, once for each kind of fault."""
+
+from segjax._errors import warn
+
+
+class Repairs:
+    """The faults met so far in one file."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._reported: set[str] = set()
+
+    def report(self, repair: str, place: str = "") -> None:
+        """Warns, unless this repair was made before. `place` helps to find the first one."""
+        if repair not in self._reported:
+            self._reported.add(repair)
+            warn(f"{self._name}: {repair}" + (f" (first at {place})" if place else ""))

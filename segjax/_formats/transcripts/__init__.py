@@ -1,0 +1,1 @@
+"""Subtitles and speech-to-text results, read as speech with times and speakers."""

@@ -1,0 +1,85 @@
+"""Builds a document from pieces of speech: running text, with a cue for each word or caption."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import replace
+
+from segjax._document import Cue, Document
+from segjax._formats.repairs import Repairs
+from segjax._formats.transcripts.speech import UNSPACED, Speech, join_speech, separator
+from segjax._formats.transcripts.timeline import make_monotonic, repair_captions, repair_words
+
+# Where words are not spaced, each character is timed, along with the marks that follow it.
+_WORD = re.compile(rf"[^\w\s]*[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+")
+# How far to look for a timed word, past text that the list of words leaves out.
+_SEARCH_CHARACTERS = 60
+
+
+def assemble(speech: Iterable[Speech], repairs: Repairs, duration: float | None = None) -> Document:
+    """Joins the speech in order of time, with every time repaired."""
+    captions = [
+        replace(caption, text=join_speech(caption.text.splitlines()))
+        for caption in speech
+        if caption.text.strip()
+    ]
+    repair_captions(captions, repairs)
+    parts, length = [""], 0
+    offsets: list[int] = []
+    pieces: list[Speech] = []
+    for caption in captions:
+        space = separator(parts[-1], caption.text)
+        for offset, piece in _timed_words(caption, repairs) or [(0, caption)]:
+            offsets.append(length + len(space) + offset)
+            pieces.append(piece)
+        parts.append(space + caption.text)
+        length += len(parts[-1])
+    make_monotonic(pieces)
+    cues = tuple(
+        Cue(offset, offset + len(p.text), _rounded(p.start), _rounded(p.end), p.speaker)
+        for offset, p in zip(offsets, pieces, strict=True)
+    )
+    if duration and cues:  # Some vendors round it down.
+        duration = max(duration, cues[-1].end_time or cues[-1].start_time or 0.0)
+    return Document("".join(parts), cues=cues, duration=duration or None)
+
+
+def _timed_words(caption: Speech, repairs: Repairs) -> list[tuple[int, Speech]]:
+    """The words of the caption's text with their offsets, if the file times any of them.
+
+    What the file times may be parts of words, or several words at once.
+    """
+    if not caption.words:
+        return []
+    matches = list(_WORD.finditer(caption.text))
+    offsets = [match.start() for match in matches]
+    words = [Speech(match[0]) for match in matches]
+    cursor = 0
+    for given in caption.words:
+        text = " ".join(given.text.split())
+        found = caption.text.find(text, cursor, cursor + len(text) + _SEARCH_CHARACTERS)
+        if not text or found < 0:
+            continue
+        cursor = found + len(text)
+        covered = words[bisect_right(offsets, found) - 1 : bisect_right(offsets, cursor - 1)]
+        if given.start is None and any(map(str.isalnum, text)):
+            repairs.report("words without times were timed from their neighbours", repr(text[:30]))
+        if covered[0].start is None:
+            covered[0].start = given.start
+        if given.end is not None:
+            covered[-1].end = given.end
+        for word in covered:
+            word.speaker = word.speaker or given.speaker
+    if all(word.start is None and word.speaker is None for word in words):
+        return []
+    speaker = caption.speaker or next((word.speaker for word in words if word.speaker), None)
+    for word in words:
+        speaker = word.speaker = word.speaker or speaker
+    repair_words(words, caption, repairs)
+    return list(zip(offsets, words, strict=True))
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, 3)

@@ -1,0 +1,91 @@
+"""Reads Whisper's TSV, and the same table with commas or semicolons."""
+
+from __future__ import annotations
+
+import csv
+import re
+from statistics import median
+
+from segjax._formats.repairs import Repairs
+from segjax._formats.times import parse_seconds
+from segjax._formats.transcripts.cue_blocks import split_lines
+from segjax._formats.transcripts.speech import Speech
+
+_COLUMNS = ("start", "end", "text")
+_HEADER_LINES = 5
+# No caption lasts this many seconds, and hardly a word this few milliseconds.
+_UNIT_THRESHOLD = 100
+
+
+def looks_like_table(head: str) -> bool:
+    """Whether a text opens with a header that names the start, end and text columns."""
+    return _find_header(split_lines(head)) is not None
+
+
+def parse_table(text: str, repairs: Repairs) -> list[Speech]:
+    """Without a header, the columns are Whisper's."""
+    lines = split_lines(text)
+    index, delimiter, columns = _find_header(lines) or (-1, "\t", list(_COLUMNS))
+    speech = []
+    stamps: list[str] = []
+    for number, line in enumerate(lines[index + 1 :], start=index + 2):
+        cells = _cells(line, delimiter, len(columns))
+        if not "".join(cells).strip() or [cell.strip().lower() for cell in cells] == columns:
+            continue
+        row = dict(zip(columns, cells, strict=False))
+        start, end = parse_seconds(row.get("start")), parse_seconds(row.get("end"))
+        if "text" not in row and (start is None or len(cells) == 1):
+            repairs.report("lines that are not rows were kept as speech", f"line {number}")
+            speech.append(Speech(" ".join(cells)))
+            continue
+        speech.append(
+            Speech(row.get("text", ""), start, end, row.get("speaker", "").strip() or None)
+        )
+        stamps += [row.get("start", "").strip(), row.get("end", "").strip()]
+    if _counts_milliseconds(speech, stamps, repairs):
+        for piece in speech:
+            piece.start, piece.end = (
+                piece.start and piece.start / 1000,
+                piece.end and piece.end / 1000,
+            )
+    return speech
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
+    for index, line in enumerate(lines[:_HEADER_LINES]):
+        for delimiter in "\t,;":
+            columns = [cell.strip(' "').lower() for cell in line.split(delimiter)]
+            if set(_COLUMNS) <= set(columns):
+                return index, delimiter, columns
+    return None
+
+
+def _cells(line: str, delimiter: str, count: int) -> list[str]:
+    if delimiter == "\t":
+        # Whisper quotes nothing, so quotes are speech unless a spreadsheet has clearly added them.
+        cells = line.split("\t")
+        is_quoted = line.startswith('"') or '""' in line
+        cells = [_unquoted(cell) if is_quoted else cell for cell in cells]
+    elif len(line) < csv.field_size_limit():
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    else:
+        cells = line.split(delimiter)
+    if len(cells) > count:
+        cells[count - 1 :] = [delimiter.join(cells[count - 1 :]).rstrip(delimiter)]
+    return cells
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
+
+
+def _counts_milliseconds(speech: list[Speech], stamps: list[str], repairs: Repairs) -> bool:
+    if any(":" in stamp for stamp in stamps):
+        return False
+    lengths = [abs(s.end - s.start) for s in speech if s.start is not None and s.end is not None]
+    if not all(stamp.isdecimal() for stamp in stamps if parse_seconds(stamp) is not None):
+        return median(lengths or [0]) >= _UNIT_THRESHOLD
+    if 0 < max(lengths, default=0) < _UNIT_THRESHOLD:
+        repairs.report("the times are too small to be milliseconds, and were read as seconds")
+        return False
+    return True
