@@ -1,6 +1,7 @@
 """LSTM and BiLSTM."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -80,19 +81,68 @@ def _scan(parameters: Parameters, inputs: jax.Array, real: jax.Array, reverse: b
     check_shape("recurrent_kernel", recurrent_kernel, (hidden, 4 * hidden))
     check_shape("input_kernel", parameters["input_kernel"], (inputs.shape[-1], 4 * hidden))
     check_shape("bias", parameters["bias"], (4 * hidden,))
-    projected = inputs @ parameters["input_kernel"] + parameters["bias"][None, None, :]
+    projected = inputs @ parameters["input_kernel"]
+    return _recur(reverse, recurrent_kernel, parameters["bias"], projected, real)
 
-    def step(state: State, position: State) -> tuple[State, jax.Array]:
+
+def _states(
+    reverse: bool, kernel: jax.Array, bias: jax.Array, projected: jax.Array, real: jax.Array
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """Returns h, c and the gates before their activations, time first."""
+
+    def step(state: State, position: State) -> tuple[State, tuple[jax.Array, jax.Array, jax.Array]]:
         (h, c), (x, is_real) = state, position
-        i, f, g, o = jnp.split(x + h @ recurrent_kernel, 4, axis=-1)
+        gates = x + bias[None, :] + h @ kernel
+        i, f, g, o = jnp.split(gates, 4, axis=-1)
         # A zero cell in the padding lets the reverse pass start afresh at each row's own end.
         c = jnp.where(is_real[:, None], _sigmoid(f) * c + _sigmoid(i) * jnp.tanh(g), 0)
         h = _sigmoid(o) * jnp.tanh(c)
-        return (h, c), h
+        return (h, c), (h, c, gates)
 
+    return jax.lax.scan(step, _zero_state(projected), (projected, real), reverse=reverse)[1]
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _recur(
+    reverse: bool, kernel: jax.Array, bias: jax.Array, projected: jax.Array, real: jax.Array
+) -> jax.Array:
+    return _states(reverse, kernel, bias, projected, real)[0]
+
+
+@_recur.defjvp
+def _recur_jvp(
+    reverse: bool, primals: tuple[jax.Array, ...], tangents: tuple[jax.Array, ...]
+) -> tuple[jax.Array, jax.Array]:
+    """Keeps the kernel's derivative out of the scan: one large product, not one at every step."""
+    (kernel, bias, projected, real), (d_kernel, d_bias, d_projected, _) = primals, tangents
+    h, c, gates = _states(reverse, kernel, bias, projected, real)
+
+    # Recomputing the activations costs less than storing them for the backward pass.
+    @partial(jax.checkpoint, prevent_cse=False)
+    def step(d_state: State, position: tuple[jax.Array, ...]) -> tuple[State, jax.Array]:
+        (d_h, d_c), (d_x, gates, c, c_before, is_real) = d_state, position
+        i, f, g, o = jnp.split(gates, 4, axis=-1)
+        i, f, g, o, squashed = _sigmoid(i), _sigmoid(f), jnp.tanh(g), _sigmoid(o), jnp.tanh(c)
+        d_i, d_f, d_g, d_o = jnp.split(d_x + d_h @ kernel, 4, axis=-1)
+        d_c = f * d_c + f * (1 - f) * c_before * d_f + i * (1 - i) * g * d_i + i * (1 - g * g) * d_g
+        d_c = jnp.where(is_real[:, None], d_c, 0)
+        d_h = o * (1 - o) * squashed * d_o + o * (1 - squashed * squashed) * d_c
+        return (d_h, d_c), d_h
+
+    d_gates = d_projected + d_bias[None, None, :] + _one_step_before(h, reverse) @ d_kernel
+    positions = (d_gates, gates, c, _one_step_before(c, reverse), real)
+    return h, jax.lax.scan(step, _zero_state(projected), positions, reverse=reverse)[1]
+
+
+def _zero_state(projected: jax.Array) -> State:
     # Made from the inputs, so that under `shard_map` it varies over the same devices.
-    zeros = jnp.zeros_like(projected, shape=(inputs.shape[1], hidden))
-    return jax.lax.scan(step, (zeros, zeros), (projected, real), reverse=reverse)[1]
+    zeros = jnp.zeros_like(projected, shape=(projected.shape[1], projected.shape[2] // 4))
+    return zeros, zeros
+
+
+def _one_step_before(states: jax.Array, reverse: bool) -> jax.Array:
+    padded = jnp.pad(states, ((0, 1) if reverse else (1, 0), (0, 0), (0, 0)))
+    return padded[1:] if reverse else padded[:-1]
 
 
 def _sigmoid(x: jax.Array) -> jax.Array:

@@ -1,0 +1,69 @@
+"""What only a command may do to its process: set JAX's options, and turn faults into lines."""
+
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from segjax._errors import SegjaxError, SegjaxWarning
+from segjax._files import cache_folder
+
+_MOST_CPU_DEVICES = 16
+
+
+def configure_jax(*, cache_compilation: bool) -> None:
+    """Call before JAX is imported. What the user has set in the environment stays."""
+    if "xla_force_host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
+        # A scan is too fine-grained for XLA to spread over cores, so each core gets its own rows.
+        os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(_cores(), _MOST_CPU_DEVICES)))
+    if cache_compilation and (folder := _writable(cache_folder() / "xla")):
+        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(folder))
+        os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+
+
+def report(kind: str, message: object) -> None:
+    print(f"segjax: {kind}: {message}", file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def plain_messages() -> Iterator[None]:
+    """Shows warnings and the user's errors as one line each, with no traceback."""
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any) -> None:
+        if issubclass(category, SegjaxWarning):
+            report("warning", message)
+        else:
+            show_others(message, category, *rest)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SegjaxWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        try:
+            yield
+        except BrokenPipeError:
+            # The reader has left, as `head` does; flushing at exit must not complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+        except (SegjaxError, OSError) as error:
+            report("error", error)
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _writable(folder: Path) -> Path | None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -1,0 +1,164 @@
+"""Model folders: `config.json`, `model.safetensors` and, where needed, `tokenizer.json`."""
+
+import dataclasses
+import json
+import os
+import shutil
+import types
+import typing
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import safetensors.numpy
+
+from segjax._errors import SegjaxError
+
+FORMAT_VERSION = 1
+PRETRAINED = Path(__file__).parent.parent / "pretrained"
+EXPORTED = "model"
+_CONFIG, _WEIGHTS, _TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+
+Settings = TypeVar("Settings")
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A model folder's contents. `variables` is a tree of float32 arrays."""
+
+    task: str
+    settings: Mapping[str, Any]
+    variables: Mapping[str, Any]
+    tokenizer: str | None = None
+    name: str = "the model"
+
+
+def shipped_models() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(PRETRAINED.glob(f"*/{_CONFIG}"))}
+
+
+def find_model(name: str | os.PathLike[str]) -> Path:
+    """The folder of a shipped model's name, a model folder or a training workdir."""
+    shipped = shipped_models()
+    if isinstance(name, str) and name in shipped:
+        return shipped[name]
+    path = Path(name).expanduser()
+    if not path.is_dir():
+        raise SegjaxError(
+            f"unknown model {os.fspath(name)!r}: give one of {', '.join(shipped)}, "
+            "a model folder or a training workdir"
+        )
+    for folder in (path, path / EXPORTED):
+        if (folder / _CONFIG).is_file():
+            return folder
+    raise SegjaxError(
+        f"{path} holds no {_CONFIG}: give a model folder, "
+        "or the workdir of a run that has reached its first evaluation"
+    )
+
+
+def damaged(folder: Path | str, cause: object) -> SegjaxError:
+    return SegjaxError(
+        f"the model folder {folder} is damaged ({cause}): copy, export or install it again"
+    )
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        config = json.loads((folder / _CONFIG).read_bytes())
+    except (OSError, ValueError) as error:
+        raise damaged(folder, f"{_CONFIG}: {error}") from error
+    if not isinstance(config, dict) or not isinstance(config.get("format_version"), int):
+        raise damaged(folder, f"{_CONFIG} is not segjax's: it has no format_version")
+    if config["format_version"] > FORMAT_VERSION:
+        raise SegjaxError(
+            f"the model folder {folder} has format version {config['format_version']}, and this "
+            f"segjax reads up to {FORMAT_VERSION}: upgrade segjax"
+        )
+    for key, kind in {"task": str, "settings": dict, "crc32": dict}.items():
+        if not isinstance(config.get(key), kind):
+            raise damaged(folder, f"{_CONFIG} has no {key}")
+    return config
+
+
+def load_model(folder: Path) -> SavedModel:
+    config = read_config(folder)
+    files = {}
+    for name in (_WEIGHTS, _TOKENIZER):
+        if name == _TOKENIZER and name not in config["crc32"]:
+            continue
+        try:
+            files[name] = (folder / name).read_bytes()
+        except OSError as error:
+            raise damaged(folder, f"{name}: {error.strerror}") from error
+        if zlib.crc32(files[name]) != config["crc32"].get(name):
+            raise damaged(folder, f"{name} does not match its checksum")
+    variables: dict[str, Any] = {}
+    for path, array in safetensors.numpy.load(files[_WEIGHTS]).items():
+        *parents, leaf = path.split("/")
+        branch = variables
+        for parent in parents:
+            branch = branch.setdefault(parent, {})
+        branch[leaf] = array.astype(np.float32)
+    tokenizer = files[_TOKENIZER].decode() if _TOKENIZER in files else None
+    return SavedModel(config["task"], config["settings"], variables, tokenizer, str(folder))
+
+
+def save_model(model: SavedModel, folder: Path) -> None:
+    """Writes float16 weights. A reader sees the old folder or the new one, never a mix."""
+    files = {_WEIGHTS: safetensors.numpy.save(_flat_halves(model.variables))}
+    if model.tokenizer is not None:
+        files[_TOKENIZER] = model.tokenizer.encode()
+    config = {
+        "format_version": FORMAT_VERSION,
+        "task": model.task,
+        "settings": model.settings,
+        "crc32": {name: zlib.crc32(content) for name, content in files.items()},
+    }
+    files[_CONFIG] = (json.dumps(config, indent=2) + "\n").encode()
+    new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
+    for leftover in (new, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    new.mkdir(parents=True)
+    for name, content in files.items():
+        (new / name).write_bytes(content)
+    if folder.exists():
+        folder.rename(old)
+    new.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def parse_settings(kind: type[Settings], model: SavedModel) -> Settings:
+    """Builds a frozen dataclass, nested ones included, from a model's JSON settings."""
+    try:
+        return _parse(kind, model.settings, "settings")
+    except (TypeError, ValueError) as error:
+        raise damaged(model.name, f"{_CONFIG}: {error}") from error
+
+
+def _parse(kind: Any, value: Any, name: str) -> Any:
+    if isinstance(kind, types.UnionType):
+        return None if value is None else _parse(typing.get_args(kind)[0], value, name)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, Mapping):
+        hints = typing.get_type_hints(kind)
+        if unknown := value.keys() - hints.keys():
+            raise TypeError(f"{name} has an unknown key, {min(unknown)}")
+        return kind(**{key: _parse(hints[key], item, key) for key, item in value.items()})
+    if typing.get_origin(kind) is tuple and isinstance(value, list | tuple):
+        return tuple(_parse(typing.get_args(kind)[0], item, name) for item in value)
+    if type(value) is kind or (kind is float and isinstance(value, int)):
+        return value
+    raise TypeError(f"{name} cannot be {value!r}")
+
+
+def _flat_halves(tree: Mapping[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
+    flat = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            flat |= _flat_halves(value, f"{prefix}{key}/")
+        else:
+            flat[prefix + key] = np.array(value, np.float16, order="C")
+    return flat

@@ -1,0 +1,65 @@
+"""Text to tokens: the words and marks that a tagger labels, with their offsets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import regex
+
+# Scripts without spaces get one token a character, so that a cut can fall between any two.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Python counts four control characters as whitespace that Unicode does not.
+_SPACE = r"\s\x1c-\x1f"
+_LETTER = rf"[a-zA-Z0-9[\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}--[{_UNSPACED}]]]"
+_TOKEN = regex.compile(
+    rf"""(
+        [a-zA-Z]++(?=[ ])                                       # the usual case, found quickly
+      | (?:[a-zA-Z]\.){{2,}}+(?![a-zA-Z])                       # U.S.
+      | {_LETTER}++(?:(?:['’]|(?<=\d)[.,:](?=\d)){_LETTER}++)*+  # don't, 3.5, 6:30
+      | \.++ | -++ | [?!]++ | _++ | =++ | \*++ | \#++ | `++
+      | [^{_SPACE}]\p{{M}}*+
+    )""",
+    regex.VERBOSE | regex.VERSION1,
+)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`words[i]` is `text[starts[i]:ends[i]]`, and only whitespace lies between tokens."""
+
+    words: list[str]
+    starts: np.ndarray
+    ends: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def spaced(self) -> np.ndarray:
+        """Whether whitespace, or the start of the text, comes just before each token."""
+        spaced = np.ones(len(self), bool)
+        spaced[1:] = self.starts[1:] > self.ends[:-1]
+        return spaced
+
+    def at(self, offsets: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Marks the first token that starts at or after each offset."""
+        marks = np.zeros(len(self) + 1, bool)
+        marks[np.searchsorted(self.starts, offsets)] = True
+        return marks[:-1]
+
+
+def tokenize(text: str, breaks: Sequence[int] | None = None) -> Tokens:
+    """Splits text into tokens, none of which reaches across an offset in `breaks`."""
+    gaps_and_words = _TOKEN.split(text)
+    edges = np.fromiter(map(len, gaps_and_words), np.int64, len(gaps_and_words)).cumsum()
+    tokens = Tokens(gaps_and_words[1::2], edges[:-1:2], edges[1::2])
+    if not breaks or not len(tokens):
+        return tokens
+    offsets = np.asarray(breaks)
+    holder = np.searchsorted(tokens.starts, offsets) - 1
+    inside = offsets[(holder >= 0) & (offsets < tokens.ends[holder])]
+    if not len(inside):
+        return tokens
+    starts, ends = np.union1d(tokens.starts, inside), np.union1d(tokens.ends, inside)
+    return Tokens([text[a:b] for a, b in zip(starts, ends, strict=True)], starts, ends)

@@ -1,0 +1,90 @@
+"""Unlabelled text, with a teacher model's probabilities for its labels."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from ml_collections import ConfigDict
+
+from segjax._corpora.location import data_root
+from segjax._corpora.topic import load_topic_corpus
+from segjax._cuts import SENTENCE_START, find_cuts
+from segjax._document import Document
+from segjax._errors import SegjaxError
+from segjax._formats.reading import read_all
+from segjax._inference.edu_model import EduModel
+from segjax._inference.folders import find_model, load_model, read_config
+from segjax._training.edu_copies import REWRITES, rewritten
+from segjax._training.edu_examples import Example
+from segjax._training.feature_cache import ArrayCache
+from segjax._training.progress import Progress
+
+# Many openings teach more kinds of text than a few whole documents do.
+_MOST_WORDS_A_DOCUMENT = 1500
+_DOCUMENTS_AT_ONCE = 16
+
+
+def teacher_examples(
+    distill: ConfigDict, copies: Mapping[str, float]
+) -> list[tuple[list[Example], float]]:
+    """The labelled text and its altered copies, each with its share of the rows."""
+    if not distill.text:
+        raise SegjaxError("distill.teacher is set, so name the text to label in distill.text")
+    sources = [distill.text] if isinstance(distill.text, str) else distill.text
+    texts = [text for name in sources for text in _texts(name, distill.words // len(sources))]
+    examples = list(map(_example, texts, _labels(distill.teacher, texts)))
+    altered = [([_copy(e, name) for e in examples], share) for name, share in copies.items()]
+    return [(examples, 1 - sum(copies.values())), *altered]
+
+
+def _texts(source: str, words: int) -> Iterator[str]:
+    for document in _documents(source):
+        kept = document.text.split(maxsplit=_MOST_WORDS_A_DOCUMENT)
+        rest = kept.pop() if len(kept) > _MOST_WORDS_A_DOCUMENT else ""
+        if kept:
+            yield document.text[: len(document.text) - len(rest)]
+        words -= len(kept)
+        if words <= 0:
+            return
+
+
+def _documents(source: str) -> Iterator[Document]:
+    path = Path(source).expanduser()
+    if not path.exists() and (data_root() / "topic" / source).exists():
+        yield from (labelled.document for labelled in load_topic_corpus(source, "train"))
+        return
+    files = sorted(p for p in path.rglob("[!.]*") if p.is_file()) if path.is_dir() else [path]
+    for file in files:
+        yield from read_all(file)
+
+
+def _labels(teacher: str, texts: list[str]) -> Iterator[np.ndarray]:
+    folder = find_model(teacher)
+    cache = ArrayCache("labels", read_config(folder))
+    model = EduModel.from_saved(load_model(folder))
+    progress = Progress("labelling document", len(texts))
+    for first in range(0, len(texts), _DOCUMENTS_AT_ONCE):
+        some = texts[first : first + _DOCUMENTS_AT_ONCE]
+
+        def label(missing: list[int], some: list[str] = some) -> list[np.ndarray]:
+            taggings = model.tag(Document(some[index]) for index in missing)
+            return [tagging.marginals.astype(np.float16) for tagging in taggings]
+
+        yield from cache.get_many(some, label)
+        progress.report(first + len(some), every_seconds=30)
+
+
+def _example(text: str, marginals: np.ndarray) -> Example:
+    given = marginals.argmax(axis=1) == SENTENCE_START
+    return Example(replace(find_cuts(Document(text)), given=given), marginals.astype(np.float32))
+
+
+def _copy(example: Example, name: str) -> Example:
+    """Where tokens merge, as a quote does with the word after it, the likelier cut is kept."""
+    text, moved = rewritten(example.cuts.document, example.cuts.tokens, REWRITES[name])
+    starts = find_cuts(Document(text)).tokens.starts
+    targets = np.tile(np.float32([1, 0, 0]), (len(starts) + 1, 1))
+    likeliest_last = np.argsort(-example.targets[:, 0])
+    targets[np.searchsorted(starts, moved)[likeliest_last]] = example.targets[likeliest_last]
+    return _example(text, targets[:-1])

@@ -1,0 +1,41 @@
+"""A frozen encoder's outputs, computed once: one float16 file a document, so a run can resume."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from segjax._files import atomic_path, cache_folder
+
+
+class ArrayCache:
+    """Arrays on disk, found by what they were computed from. `maker` describes how."""
+
+    def __init__(self, kind: str, maker: object) -> None:
+        self._folder = cache_folder() / kind / _digest(maker)
+
+    def get(self, source: object, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        return self.get_many([source], lambda _: [compute()])[0]
+
+    def get_many(
+        self, sources: Sequence[object], compute: Callable[[list[int]], Sequence[np.ndarray]]
+    ) -> list[np.ndarray]:
+        """`compute` gets the indices of the sources that are not stored yet."""
+        paths = [self._path(source) for source in sources]
+        if missing := [index for index, path in enumerate(paths) if not path.exists()]:
+            for index, array in zip(missing, compute(missing), strict=True):
+                self._put(paths[index], array)
+        return [np.load(path) for path in paths]
+
+    def _path(self, source: object) -> Path:
+        return self._folder / f"{_digest(source)}.npy"
+
+    def _put(self, path: Path, array: np.ndarray) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as temporary:
+            np.save(temporary, array)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:24]

@@ -1,0 +1,84 @@
+"""Every training option, with its default. A config file starts from `edu()` or `topic()`."""
+
+from ml_collections import ConfigDict
+from ml_collections.config_dict import placeholder
+
+__all__ = ["edu", "topic"]
+
+
+def edu() -> ConfigDict:
+    """Options for an EDU tagger. It has no inputs until the config names some under `model`."""
+    config = _common("edu")
+
+    # A DISRPT corpus under $SEGJAX_DATA/edu, "rstdt", "rstdt-disrpt", or a folder of your files.
+    config.data.corpus = "eng.erst.gum"
+    config.data.row_length = 96  # Tokens in a training row of running text.
+    config.data.sentences_given = 0.4  # The share of rows that see their sentence starts.
+    # The shares of rows taken from altered copies of the text.
+    config.data.bare = 0.0  # Lower-cased, without punctuation.
+    config.data.lower = 0.0  # Lower-cased.
+    config.data.spaced = 0.0  # A space between all tokens.
+
+    model = config.model
+    model.table = ""  # A hub model or folder, whose word-piece table gives frozen embeddings.
+    model.table_revision = ""
+    model.table_columns = 128
+    model.word_vectors = ""  # A GloVe or fastText text file; a relative path is under $SEGJAX_DATA.
+    model.elmo_options = ""  # ELMo's two files, likewise.
+    model.elmo_weights = ""
+    model.encoder = ""  # A hub model or folder, whose frozen layers take ELMo's place.
+    model.encoder_revision = ""
+    model.encoder_layers = (4, 6, 8)
+    model.layer_width = 0  # Project the mixed layers to this width; 0 keeps them as they are.
+    model.flag_width = 48  # Learned suffix, case and spacing features; 0 leaves them out.
+    model.hidden = 96
+    model.attention = True
+    model.attention_window = 5  # The paper's K; -1 is unbounded.
+    model.by_sentence = False  # The paper's setting: two labels, one sentence at a time.
+    model.window = 192  # Tokens read at once in inference,
+    model.margin = 12  # of which this many at each inner edge are only context.
+    model.edu_at_sentence = True  # Does every sentence start an EDU?
+    model.script = "Latin"  # Text in other scripts gets a warning; "" for none.
+
+    config.distill = ConfigDict()
+    config.distill.teacher = ""  # An EDU model that labels more text to learn from.
+    config.distill.text = ()  # Files, folders, or topic corpora (their train splits) by name.
+    config.distill.words = 2_000_000  # Words to label, shared evenly among those sources.
+    config.distill.share = 0.75  # The share of rows that come from that text.
+    return config.lock()
+
+
+def topic() -> ConfigDict:
+    """Options for a topic model."""
+    return _common("topic").lock()
+
+
+def _common(task: str) -> ConfigDict:
+    config = ConfigDict()
+    config.task = task
+    config.seed = 0
+    config.start_from = ""  # A model whose weights replace the random ones, where shapes match.
+    config.data = ConfigDict()
+    config.model = ConfigDict()
+
+    config.noise = ConfigDict()
+    config.noise.dropout = 0.1
+    config.noise.word_dropout = 0.0
+    config.noise.variational = False  # One dropout mask for all positions of a row.
+
+    train = config.train = ConfigDict()
+    train.epochs = 10
+    train.steps_per_epoch = placeholder(int)  # By default, one pass over the data.
+    train.batch_size = 32  # Rows in a step, over all devices and hosts.
+    train.learning_rate = 1e-3  # Adam's.
+    train.schedule = "constant"  # Or "cosine", which warms up and then falls to nearly zero.
+    train.l2 = 0.0  # Adds l2 * |w|^2 / 2 to the loss, for all weights but biases.
+    train.weight_decay = 0.0  # AdamW's decay of the same weights.
+    train.clip_norm = 5.0
+    train.average_decay = 0.9999  # Of the moving average that is evaluated; 0 turns it off.
+
+    # These may change when a run is resumed.
+    config.run = ConfigDict()
+    config.run.checkpoint_seconds = 120.0
+    config.run.log_steps = 50
+    return config
