@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from segjax._corpora.edu_files import EDU_SUFFIXES, read_edu_file
+from segjax._corpora.gum_download import GUM, ensure_gum
 from segjax._corpora.labelled import EduDocument
-from segjax._corpora.location import find_corpus
+from segjax._corpora.location import data_root, find_corpus
+from segjax._corpora.rstdt import load_rstdt, main_folder
 from segjax._corpora.sentence_rules import with_guessed_sentences
 from segjax._corpora.splits import (
     MissingSplit,
@@ -25,7 +27,7 @@ __all__ = ["MissingSplit", "load_edu_corpus", "read_edu_file", "with_guessed_sen
 
 
 def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocument]:
-    """Reads a split of a corpus.
+    """Reads a split of a corpus. GUM ("eng.erst.gum") is downloaded where it is missing.
 
     Args:
         source: A corpus under `$SEGJAX_DATA/edu`, "rstdt", "rstdt-disrpt", or a folder or file.
@@ -36,7 +38,13 @@ def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocume
         MissingSplit: The corpus has no documents for `split`.
     """
     check_split(split)
+    if source in ("rstdt", "rstdt-disrpt"):
+        return load_rstdt(split, seed=seed, disrpt_split=source == "rstdt-disrpt")
+    if source == GUM and not Path(GUM).is_dir():
+        ensure_gum(data_root() / "edu" / GUM)
     location = find_corpus(source, "edu")
+    if main_folder(location):
+        return load_rstdt(split, seed=seed, root=location)
     files = _files_by_split(location)
     if split == "test" or "dev" in files:
         documents = _read_once(files.get(split, ()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -63,20 +63,25 @@ def edu_format(text: str, path: Path) -> str:
     return ".conllu" if looks_like_disrpt(text) else ".edus"
 
 
-def document_of_edus(edus: Iterable[str], name: str) -> EduDocument:
-    """Joins EDUs with a space, or with a paragraph break at a `<P>` mark."""
+def document_of_edus(
+    edus: Sequence[str], name: str, gaps: Sequence[str] | None = None
+) -> EduDocument:
+    """Joins EDUs with the gap given before each, by default a space. `<P>` ends a paragraph."""
     pieces: list[str] = []
     starts: list[int] = []
-    length, gap = 0, ""
-    for edu in edus:
+    length, ends_paragraph = 0, False
+    for edu, gap in zip(edus, gaps or [" "] * len(edus), strict=True):
         marked = re.sub(r" ?(?:<P> ?)+", "\n\n", " ".join(edu.split()))
         if body := marked.strip():
-            gap = "\n\n" if pieces and marked.startswith("\n") else gap
+            if not pieces:
+                gap = ""
+            elif ends_paragraph or marked.startswith("\n"):
+                gap = "\n\n"
             starts.append(length + len(gap))
             pieces += [gap, body]
-            length, gap = starts[-1] + len(body), " "
-        if pieces and marked.endswith("\n"):
-            gap = "\n\n"
+            length = starts[-1] + len(body)
+        if marked:
+            ends_paragraph = marked.endswith("\n")
     return EduDocument(Document("".join(pieces), name), tuple(starts), genre_in_name(name))
 
 
