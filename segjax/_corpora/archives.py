@@ -78,7 +78,7 @@ def _open_member(
             data = zlib.decompress(data, wbits=31)
     except (*_DAMAGE, RuntimeError) as error:  # An encrypted zip file raises the last.
         raise _damaged(archive, error) from None
-    stream = io.BufferedReader(io.BytesIO(data))
+    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(data))
     return nullcontext(TextSource(f"{name} in {archive}", data[: 1 << 16], stream, None))
 
 

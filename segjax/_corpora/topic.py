@@ -31,7 +31,7 @@ from segjax._corpora.topic_separators import (
 )
 from segjax._errors import SegjaxError, warn
 
-__all__ = ["MissingSplit", "load_topic_corpus"]
+__all__ = ["MissingSplit", "load_topic_corpus", "read_outlines"]
 
 SentenceSplitter = Callable[[str], list[str]]
 
@@ -73,9 +73,7 @@ def load_topic_corpus(
     check_split(split, (*SPLITS, "all"))
     check_protocol(protocol)
     location = find_corpus(source, "topic")
-    paths = [file.path for file in corpus_files(location) if _may_be_data(file.path, location)]
-    if not paths:
-        raise _nothing_readable(location)
+    paths = _data_paths(location)
     groups = {"all": paths} if split == "all" else _paths_by_split(paths, location)
     is_seeded = split in ("train", "dev") and "dev" not in groups
     chosen = set(groups.get("train" if is_seeded else split, ()))
@@ -94,10 +92,22 @@ def load_topic_corpus(
     return _documents(entries, protocol)
 
 
+def read_outlines(location: Path) -> Iterator[Outline]:
+    """Every document of a folder, archive or file, before any protocol."""
+    return (entry.parse() for entry in _entries(location, set(_data_paths(location)), None))
+
+
 def _documents(entries: Iterable[_Entry], protocol: str) -> Iterator[TopicDocument]:
     for entry in entries:
         if document := topic_document(entry.parse(), protocol):
             yield document
+
+
+def _data_paths(location: Path) -> list[PurePath]:
+    paths = [file.path for file in corpus_files(location) if _may_be_data(file.path, location)]
+    if not paths:
+        raise _nothing_readable(location)
+    return paths
 
 
 def _may_be_data(path: PurePath, location: Path) -> bool:
@@ -160,8 +170,8 @@ def _jsonl_outline(line: str | None, place: str, fallback_id: str) -> Outline:
 def _markdown_outline(text: str, name: str, splitter: SentenceSplitter | None) -> Outline:
     if splitter is None:
         raise SegjaxError(
-            f"{name} is Markdown, which marks no sentences; pass split_sentences, or give JSON "
-            'Lines with "sentences" and "boundaries"'
+            f"{name} is Markdown, which marks no sentences; here, give JSON Lines with "
+            '"sentences" and "boundaries" instead'
         )
     return Outline(name, markdown_sections(text, splitter))
 
