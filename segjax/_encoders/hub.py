@@ -85,12 +85,13 @@ def _download(name: str, filename: str, revision: str | None, instead: str | Non
         ) from error
     # A broken connection surfaces as an error of whichever HTTP client this version uses.
     except Exception as error:
-        offline = isinstance(error, errors.LocalEntryNotFoundError)
-        if isinstance(error, errors.EntryNotFoundError) and not offline:
+        if _status(error) == 404:
             raise SegjaxError(
-                f"{name} has no {filename} on the Hugging Face hub: choose a model that has one"
+                f"the Hugging Face hub has no {filename} for {name}: check the name, or choose a "
+                "model that has that file"
             ) from error
-        cause = "the Hugging Face hub cannot be reached" if offline else _first_line(error)
+        offline = isinstance(error, errors.LocalEntryNotFoundError) and _status(error) is None
+        cause = "the Hugging Face hub cannot be reached" if offline else _describe(error)
         pin = f" --revision {revision}" if revision else ""
         bundled = f", or use {instead}, which works offline" if instead else ""
         raise SegjaxError(
@@ -106,5 +107,13 @@ def _files_to_fetch(filename: str) -> str:
     return filename
 
 
-def _first_line(error: Exception) -> str:
+def _status(error: Exception) -> int | None:
+    """The HTTP status behind an error. A mirror's refusals come wrapped as a lost connection."""
+    response = getattr(error, "response", getattr(error.__cause__, "response", None))
+    return getattr(response, "status_code", None)
+
+
+def _describe(error: Exception) -> str:
+    if status := _status(error):
+        return f"the hub answered with status {status}"
     return str(error).strip().partition("\n")[0] or type(error).__name__

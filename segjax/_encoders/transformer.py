@@ -118,13 +118,15 @@ def _attention(projected: jax.Array, real: jax.Array, shape: TransformerShape) -
     by_head = projected.reshape(batch, time, 3, shape.heads, size).transpose(2, 0, 3, 1, 4)
     queries, keys, values = by_head
     scores = _einsum("bhqd,bhkd->bhqk", queries / math.sqrt(size), keys)
-    weights = jax.nn.softmax(jnp.where(real[:, None, None, :], scores, _MASKED))
-    attended = _einsum("bhqk,bhkd->bhqd", weights, values)
+    scores += jnp.where(real, 0.0, _MASKED)[:, None, None, :]
+    # A softmax whose division waits until after the product, which saves a pass over T×T scores.
+    weights = jnp.exp(scores - jax.lax.stop_gradient(scores.max(axis=-1, keepdims=True)))
+    attended = _einsum("bhqk,bhkd->bhqd", weights, values) / weights.sum(axis=-1, keepdims=True)
     return attended.transpose(0, 2, 1, 3).reshape(batch * time, shape.hidden_size)
 
 
 def _einsum(subscripts: str, left: jax.Array, right: jax.Array) -> jax.Array:
-    # Accelerators round float32 products by default, which would move results by about 1e-2.
+    # Accelerators round float32 products by default, so results would depend on the device.
     return jnp.einsum(subscripts, left, right, precision="highest")
 
 
