@@ -107,12 +107,12 @@ class TextSource:
         """The lines of a JSON Lines file of any size, with None for one too long to hold."""
         is_utf8 = self._encoding == "utf-8" and not self._is_given
         errors = "surrogateescape" if is_utf8 else "strict"
-        reader = io.TextIOWrapper(self._stream, self._encoding, errors, newline="\n")
+        reader = io.TextIOWrapper(self._stream, self._encoding, errors, newline="")
         has_warned = False
         with _reporting_failures(self.name):
             while line := reader.readline(_MAX_BYTES):
-                if len(line) == _MAX_BYTES and not line.endswith("\n"):
-                    while line and not line.endswith("\n"):
+                if len(line) == _MAX_BYTES and not line.endswith(("\n", "\r")):
+                    while line and not line.endswith(("\n", "\r")):
                         line = reader.readline(_HEAD_BYTES)
                     yield None
                     continue

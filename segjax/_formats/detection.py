@@ -20,7 +20,7 @@ def detect_format(head: str, path: str) -> str:
 
         if looks_like_disrpt(head):
             return "disrpt"
-    if re.search(r"WEBVTT|\d ?[:：] ?\d|-->|(?i:start.*text|text.*start)", head[:4000]):
+    if re.search(r"WEBVTT|\d ?[:：] ?\d|->|(?i:start.*text|text.*start)", head[:4000]):
         from segjax._formats.transcripts.parsing import transcript_format
 
         if found := transcript_format(head):

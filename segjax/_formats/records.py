@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -31,7 +32,7 @@ def read_json(
     rest = ((number, line) for number, line in numbered if line is None or line.strip())
     first_lines = list(islice(rest, 3))
     lines = chain(first_lines, rest)
-    if not lines_only and _spans_lines([line for _, line in first_lines]):
+    if not lines_only and _spans_lines([line for _, line in first_lines], path):
         value = _parse(_joined(lines, source.name), source.name, 1)
         yield _document(value, source.name, repairs, path, path)
         return
@@ -54,12 +55,13 @@ def _is_object(line: str | None) -> bool:
         return False
 
 
-def _spans_lines(first_lines: list[str | None]) -> bool:
-    """Tells one value laid out over lines from JSON Lines, whose first line may be damaged."""
-    if len(first_lines) < 2:
+def _spans_lines(first_lines: list[str | None], path: str) -> bool:
+    """Tells one value laid out over lines from JSON Lines, whose first lines may be damaged."""
+    are_objects = [_is_object(line) for line in first_lines]
+    if len(first_lines) < 2 or are_objects[0] or all(are_objects[1:]):
         return False
-    opens_list = (first_lines[0] or "").rstrip().endswith(("[", "{"))
-    return opens_list or not any(map(_is_object, first_lines))
+    is_open = (first_lines[0] or "").rstrip().endswith(("[", "{", ","))
+    return is_open or not (any(are_objects) or path.endswith((".jsonl", ".jsonl.gz")))
 
 
 def _joined(lines: Iterator[_NumberedLine], name: str) -> str:
@@ -148,7 +150,8 @@ def _sentence_cues(record: dict[str, Any], document: Document, repairs: Repairs)
         document.sentence_starts or (), spoken, strict=True
     ):
         seconds = parse_seconds(start)
-        if seconds is None and start is not None:
+        is_missing = start is None or (isinstance(start, float) and math.isnan(start))
+        if seconds is None and not is_missing:
             raise SegjaxError(f'"starts" must hold times in seconds, not {start!r:.40}')
         if seconds is not None and seconds >= (time or 0):
             time = seconds

@@ -18,7 +18,7 @@ _MODULES = {
     "text": "text",
     "jsonl": "jsonl",
     "html": "html",
-    "disrpt": "disrpt",
+    "disrpt": "disrpt_writing",
     "rs3": "rs3",
     **dict.fromkeys(CHAPTER_FORMATS, "chapters"),
 }

@@ -27,7 +27,7 @@ class CueBlock:
 
 def split_lines(text: str) -> list[str]:
     """Lines, whichever system or mixture of systems ended them."""
-    return re.split(r"\r*\n|\r", text)
+    return re.split(r"\r{0,2}\n|\r", text)
 
 
 def match_timing(line: str) -> re.Match[str] | None:
@@ -67,7 +67,7 @@ def cue_blocks(text: str, is_vtt: bool, repairs: Repairs) -> list[CueBlock]:
             number = _remove_identifier(blocks[-1].lines, number, is_vtt, len(blocks) == 1)
         if number is None and not is_vtt:
             repairs.report("cues without numbers were kept", place)
-        if not all(map(_STANDARD_STAMP.fullmatch, timing.group(2, 3))):
+        if "\v" in line or not all(map(_STANDARD_STAMP.fullmatch, timing.group(2, 3))):
             repairs.report("timestamps in an odd form were read as well as possible", place)
         rest = _COORDINATES.sub("", timing[4]).strip() if is_spoken else ""
         blocks.append(

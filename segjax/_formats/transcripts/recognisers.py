@@ -21,7 +21,7 @@ _TURN_PAUSE_SECONDS = 0.5
 
 def parse_recogniser_json(value: Any, repairs: Repairs) -> Document | None:
     """The transcript that a JSON value holds, or None if it has no known transcript's shape."""
-    if isinstance(value, list):  # faster-whisper's segments, dumped as they come.
+    if isinstance(value, list) and value:  # faster-whisper's segments, dumped as they come.
         value = {"segments": value}
     if not isinstance(value, dict):
         return None
@@ -58,8 +58,9 @@ def _whisper(value: Json) -> list[Speech] | None:
     """Whisper, faster-whisper, WhisperX, and Whisper's hosted API."""
     segments = _objects(value.get("segments"))
     words = _objects(value.get("words") or value.get("word_segments"))
-    # Our own output has these keys too, but its starts and ends count characters.
-    if _has(segments, "start", "text") and not _has(segments, "probability"):
+    if _counts_characters(segments or words, value.get("text")):
+        return None
+    if _has(segments, "start", "text"):
         speech = [_speech(segment) for segment in segments]
         if words and not any(segment.words for segment in speech):
             text = join_speech(segment.text for segment in speech)
@@ -69,6 +70,18 @@ def _whisper(value: Json) -> list[Speech] | None:
     if _has(words, "start", "word"):
         return [_timed_by(value.get("text"), [_speech(word) for word in words])]
     return [] if value.get("segments") == [] and not value.keys() & {"text", "sentences"} else None
+
+
+def _counts_characters(spans: list[Json], text: Any) -> bool:
+    """Annotated text, our own output included, has Whisper's keys, with offsets for times."""
+    if not spans or not isinstance(text, str):
+        return False
+    return all(
+        isinstance(span.get("start"), int)
+        and isinstance(span.get("end"), int)
+        and text[span["start"] : span["end"]] == _text(span)
+        for span in spans
+    )
 
 
 def _podcast(value: Json) -> list[Speech] | None:

@@ -33,7 +33,7 @@ def parse_table(text: str, repairs: Repairs) -> list[Speech]:
         if not "".join(cells).strip() or [cell.strip().lower() for cell in cells] == columns:
             continue
         row = dict(zip(columns, cells, strict=False))
-        start, end = parse_seconds(row.get("start")), parse_seconds(row.get("end"))
+        start, end = _time(row.get("start", "")), _time(row.get("end", ""))
         if "text" not in row and (start is None or len(cells) == 1):
             repairs.report("lines that are not rows were kept as speech", f"line {number}")
             speech.append(Speech(" ".join(cells)))
@@ -61,18 +61,24 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
 
 
 def _cells(line: str, delimiter: str, count: int) -> list[str]:
-    if delimiter == "\t":
-        # Whisper quotes nothing, so quotes are speech unless a spreadsheet has clearly added them.
-        cells = line.split("\t")
-        is_quoted = line.startswith('"') or '""' in line
-        cells = [_unquoted(cell) if is_quoted else cell for cell in cells]
-    elif len(line) < csv.field_size_limit():
+    is_csv = delimiter != "\t" and len(line) < csv.field_size_limit()
+    if is_csv:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     else:
         cells = line.split(delimiter)
     if len(cells) > count:
         cells[count - 1 :] = [delimiter.join(cells[count - 1 :]).rstrip(delimiter)]
+    # Whisper quotes nothing, so quotes are speech unless a spreadsheet has clearly added them.
+    if not is_csv and (line.startswith('"') or '""' in line):
+        return [_unquoted(cell) for cell in cells]
     return cells
+
+
+def _time(cell: str) -> float | None:
+    """Spreadsheets write 4200 as "4 200" or "4.2E+03" too."""
+    cell = "".join(cell.split())
+    is_scientific = re.fullmatch(r"\d(\.\d+)?[eE][+-]?\d+", cell)
+    return parse_seconds(float(cell) if is_scientific else cell)
 
 
 def _unquoted(cell: str) -> str:
@@ -83,7 +89,7 @@ def _counts_milliseconds(speech: list[Speech], stamps: list[str], repairs: Repai
     if any(":" in stamp for stamp in stamps):
         return False
     lengths = [abs(s.end - s.start) for s in speech if s.start is not None and s.end is not None]
-    if not all(stamp.isdecimal() for stamp in stamps if parse_seconds(stamp) is not None):
+    if not all(stamp.isdecimal() for stamp in stamps if _time(stamp) is not None):
         return median(lengths or [0]) >= _UNIT_THRESHOLD
     if 0 < max(lengths, default=0) < _UNIT_THRESHOLD:
         repairs.report("the times are too small to be milliseconds, and were read as seconds")
