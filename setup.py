@@ -47,6 +47,7 @@ setup(
             "pytest",
             "pytest-xdist",
             "segeval",
+            "webvtt-py",
         ],
     },
 )

@@ -1,3 +1,53 @@
-"""Split text into discourse units, sentences and topics, and transcripts into chapters."""
+"""Split text into discourse units, sentences and topics, and transcripts into chapters.
+
+The names in `__all__` are public, as are `segjax.ops`, `segjax.config` and `segjax.langchain`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from segjax import ops
+    from segjax._document import Cue, Document, Segment
+    from segjax._errors import SegjaxError, SegjaxWarning
+    from segjax._formats.reading import read, read_all
+    from segjax._inference.segmenter import Segmenter, Segments, chapterize, chunk, segment
 
 __version__ = "0.1.0"
+__all__ = [
+    "Cue",
+    "Document",
+    "SegjaxError",
+    "SegjaxWarning",
+    "Segment",
+    "Segmenter",
+    "Segments",
+    "chapterize",
+    "chunk",
+    "ops",
+    "read",
+    "read_all",
+    "segment",
+]
+
+# Names are imported at their first use: `segjax --help` needs no JAX, and the command must set
+# JAX's options before importing it.
+_HOMES = {
+    "_document": ("Cue", "Document", "Segment"),
+    "_errors": ("SegjaxError", "SegjaxWarning"),
+    "_formats.reading": ("read", "read_all"),
+    "_inference.segmenter": ("Segmenter", "Segments", "chapterize", "chunk", "segment"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "ops":
+        return importlib.import_module("segjax.ops")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"segjax.{home}"), name)
+    raise AttributeError(f"module 'segjax' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -10,6 +10,7 @@ import regex
 
 from segjax._document import Document
 from segjax._layout import Layout, Span, find_layout
+from segjax._result import Boundaries
 from segjax._tokens import Tokens, tokenize
 
 INSIDE, EDU_START, SENTENCE_START = range(3)
@@ -43,6 +44,12 @@ class Cuts:
     breaks: np.ndarray
     forbidden: np.ndarray
     given: np.ndarray | None
+
+    @property
+    def given_sentences(self) -> Boundaries:
+        assert self.given is not None
+        starts = self.tokens.starts[self.given].tolist()
+        return Boundaries(starts, [1.0] * len(starts))
 
 
 def find_cuts(document: Document) -> Cuts:

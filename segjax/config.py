@@ -42,7 +42,7 @@ def edu() -> ConfigDict:
 
     config.distill = ConfigDict()
     config.distill.teacher = ""  # An EDU model that labels more text to learn from.
-    config.distill.text = ()  # Files, folders, or topic corpora (their train splits) by name.
+    config.distill.text = ""  # Files, folders or topic corpora (their train splits), with commas.
     config.distill.words = 2_000_000  # Words to label, shared evenly among those sources.
     config.distill.share = 0.75  # The share of rows that come from that text.
     return config.lock()
@@ -50,7 +50,33 @@ def edu() -> ConfigDict:
 
 def topic() -> ConfigDict:
     """Options for a topic model."""
-    return _common("topic").lock()
+    config = _common("topic")
+
+    # Lists are separated by commas. A corpus is a name under $SEGJAX_DATA/topic or a path, and
+    # "NAME:SPLIT" picks another split than the usual one.
+    data = config.data
+    data.corpus = "wiki2014"  # Documents: Markdown, JSON Lines, Wiki-727K's or Choi's format.
+    data.speech = ""  # Transcripts, as JSON Lines.
+    data.dev = ""  # Documents to choose the model and threshold on; by default those of `corpus`.
+    data.test = ""  # Documents for --mode=eval, likewise. Speech always uses its own splits.
+    data.protocol = "all"  # Or "koshorek": score without the lead, and at the top level only.
+    data.most_sentences = placeholder(int)  # Read about this many of each training corpus.
+    data.speech_share = 0.25  # Of the rows.
+    data.augment = True  # Also train on joined, thinned and unpunctuated copies.
+
+    model = config.model
+    model.table = ""  # A hub model or folder, whose word-piece table gives frozen embeddings.
+    model.table_revision = ""
+    model.table_columns = 128
+    model.encoder = ""  # A hub model or folder, whose frozen layers add a vector a sentence.
+    model.encoder_revision = ""
+    model.encoder_layers = (6,)
+    model.word_width = 40
+    model.hidden = 96
+    model.window = 160  # Sentences read at once, in training too,
+    model.margin = 32  # of which this many at each inner edge are only context in inference.
+    model.script = "Latin"  # Text in other scripts gets a warning; "" for none.
+    return config.lock()
 
 
 def _common(task: str) -> ConfigDict:

@@ -1,12 +1,21 @@
+import atexit
 import os
+import shutil
+import tempfile
 from pathlib import Path
+
+import pytest
+from hypothesis import settings
 
 # Set before JAX is imported: every test runs on two devices with strict broadcasting.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 os.environ.setdefault("JAX_NUMPY_RANK_PROMOTION", "raise")
-
-import pytest
-from hypothesis import settings
+# The tests and their subprocesses share compiled code, and leave the user's cache alone.
+_CACHE = tempfile.mkdtemp(prefix="segjax-tests-")
+atexit.register(shutil.rmtree, _CACHE, ignore_errors=True)
+os.environ["SEGJAX_CACHE"] = _CACHE
+os.environ["JAX_COMPILATION_CACHE_DIR"] = f"{_CACHE}/xla"
+os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.2"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -13,7 +13,7 @@ def bundled_configs() -> Path:
 
 
 def find_config(name: str) -> str:
-    """`configs/NAME.py` means the bundled config, where there is no such file. Keeps a `:suffix`."""
+    """Where there is no such file, `configs/NAME.py[:ARGUMENT]` means the bundled config."""
     file, colon, suffix = name.partition(".py:")
     path = Path(file + ".py" if colon else name)
     if path.is_file():

@@ -27,6 +27,8 @@ class TopicDocument:
         headings: One a segment; "" is untitled.
         levels: One a segment: 1 is a lead section, 2 the top level, 3 and up are subsections.
         chapter_times: One a boundary, in seconds, where show notes give them.
+        paragraph_starts: Sentence indices, for training only: the text has no paragraph breaks,
+            since published scores are made without them.
     """
 
     document: Document
@@ -34,3 +36,4 @@ class TopicDocument:
     headings: tuple[str, ...]
     levels: tuple[int, ...]
     chapter_times: tuple[float, ...] | None = None
+    paragraph_starts: tuple[int, ...] = ()

@@ -19,6 +19,7 @@ class Sentence(NamedTuple):
     text: str
     start_time: float | None = None
     speaker: str | None = None
+    opens_paragraph: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def topic_document(outline: Outline, protocol: str) -> TopicDocument | None:
         headings=tuple(section.heading for section in sections),
         levels=tuple(section.level for section in sections),
         chapter_times=times or None,
+        paragraph_starts=tuple(i for i, s in enumerate(sentences) if s.opens_paragraph),
     )
 
 

@@ -59,7 +59,11 @@ def jsonl_outline(record: dict[str, Any], place: str, fallback_id: str) -> Outli
     times = column("chapter_times", _is_number, "seconds, one a boundary", len(boundaries))
     if not _is_time(record.get("duration")):
         raise SegjaxError(f'{place}: "duration" must be a number of seconds; mend or remove it')
-    sentences = list(map(Sentence, texts, starts, speakers))
+    paragraphs = set()
+    if record.get("paragraph_starts") is not None:
+        paragraphs = set(column("paragraph_starts", _is_integer, "sentence indices", None))
+    opens_paragraph = (index in paragraphs for index in range(len(texts)))
+    sentences = list(map(Sentence, texts, starts, speakers, opens_paragraph))
     sections = [
         Section(level, heading, sentences[start:end], time)
         for level, heading, (start, end), time in zip(

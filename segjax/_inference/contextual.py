@@ -17,9 +17,10 @@ from segjax._inference.resources import ElmoFiles, HubEncoder
 from segjax._inference.tagger_inputs import LONGEST_WORD, Contextual, TaggerSettings, TokenRow
 from segjax._inference.windows import padded, padded_lengths
 
-_LENGTHS = (32, 64, 128, 192, 224, 256, 320, 384, 512)
-_POSITIONS = 384
+_LENGTHS = (16, 24, 32, 40, 64, 128, 192, 224, 256, 320, 384, 512)
+_POSITIONS = 512
 _MOST_PIECES_A_WORD = 6
+_POOLED_PIECES, _TEXTS_AT_ONCE = 38, 2048
 
 
 def load_contextual(settings: TaggerSettings) -> Contextual:
@@ -44,6 +45,16 @@ class PieceEncoder:
     def __call__(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
         return _run(self._network, rows, self.most_pieces)
 
+    def pooled(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's mean over its first pieces and the layers, [texts, D] in float16."""
+        start, end = self.tokenizer.start_id, self.tokenizer.end_id
+        vectors = []
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            encoded = self.tokenizer.encode(texts[first : first + _TEXTS_AT_ONCE])
+            rows = [np.array([start, *ids[:_POOLED_PIECES], end], np.int32) for ids in encoded]
+            vectors += [states.mean(axis=(0, 1), dtype=np.float32) for states in self(rows)]
+        return np.array(vectors, np.float16)
+
 
 class _TransformerAtTokens:
     """Each token takes the layers of its first piece."""
@@ -67,7 +78,8 @@ class _TransformerAtTokens:
         pieces = self._lexicon.covering(words)
         # Rare words lose their last pieces until the row fits; every token keeps its first.
         for most in range(_MOST_PIECES_A_WORD, 0, -1):
-            ids, firsts = [tokenizer.start_id], []
+            ids = [tokenizer.start_id]
+            firsts: list[int] = []
             for word, after_break in zip(words, row.breaks, strict=True):
                 if after_break and firsts:
                     ids.append(tokenizer.end_id)

@@ -49,7 +49,7 @@ class Tagging:
     @property
     def sentences(self) -> Boundaries:
         if self.cuts.given is not None:
-            return self._boundaries(self.cuts.given, np.ones(len(self.labels)))
+            return self.cuts.given_sentences
         forced = np.where(self.cuts.breaks, 1, np.minimum(self.marginals[:, SENTENCE_START], 1))
         return self._boundaries(self.labels == SENTENCE_START, forced)
 
@@ -144,7 +144,8 @@ def decoder(shape: TaggerShape) -> Callable[[Any, Batch], tuple[jax.Array, jax.A
     def decode(variables: Any, batch: Batch) -> tuple[jax.Array, jax.Array]:
         from segjax._models.tagger import Tagger
 
-        crf, emissions = Tagger(shape).apply(variables, batch)
+        outputs: Any = Tagger(shape).apply(variables, batch)
+        crf, emissions = outputs
         return (
             ops.crf_viterbi(crf, emissions, batch["lengths"], allowed=batch["allowed"]),
             ops.crf_marginals(crf, emissions, batch["lengths"], allowed=batch["allowed"]),

@@ -87,15 +87,16 @@ def read_config(folder: Path) -> dict[str, Any]:
 def load_model(folder: Path) -> SavedModel:
     config = read_config(folder)
     files = {}
-    for name in (_WEIGHTS, _TOKENIZER):
-        if name == _TOKENIZER and name not in config["crc32"]:
-            continue
+    has_tokenizer = config["settings"].get("tokenizer") == "word-pieces"
+    for name in (_WEIGHTS, _TOKENIZER) if has_tokenizer else (_WEIGHTS,):
         try:
             files[name] = (folder / name).read_bytes()
         except OSError as error:
             raise damaged(folder, f"{name}: {error.strerror}") from error
         if zlib.crc32(files[name]) != config["crc32"].get(name):
             raise damaged(folder, f"{name} does not match its checksum")
+    if _network_checksum(config["settings"]) != config["crc32"].get("network"):
+        raise damaged(folder, f"the network in {_CONFIG} is not the one that the weights fit")
     variables: dict[str, Any] = {}
     for path, array in safetensors.numpy.load(files[_WEIGHTS]).items():
         *parents, leaf = path.split("/")
@@ -116,7 +117,8 @@ def save_model(model: SavedModel, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "task": model.task,
         "settings": model.settings,
-        "crc32": {name: zlib.crc32(content) for name, content in files.items()},
+        "crc32": {name: zlib.crc32(content) for name, content in files.items()}
+        | {"network": _network_checksum(model.settings)},
     }
     files[_CONFIG] = (json.dumps(config, indent=2) + "\n").encode()
     new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
@@ -154,8 +156,13 @@ def _parse(kind: Any, value: Any, name: str) -> Any:
     raise TypeError(f"{name} cannot be {value!r}")
 
 
+def _network_checksum(settings: Mapping[str, Any]) -> int:
+    """Users may edit thresholds and paths, but not the network's shape."""
+    return zlib.crc32(json.dumps(settings.get("network"), sort_keys=True).encode())
+
+
 def _flat_halves(tree: Mapping[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
-    flat = {}
+    flat: dict[str, np.ndarray] = {}
     for key, value in tree.items():
         if isinstance(value, Mapping):
             flat |= _flat_halves(value, f"{prefix}{key}/")

@@ -1,5 +1,7 @@
 """Flax layers that both networks use."""
 
+from functools import reduce
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -32,6 +34,6 @@ class LayerMix(nn.Module):
         weights = self.param("scale", nn.initializers.ones, ()) * weights
         layers = layers.astype(jnp.float32)
         if self.has_variable("constants", "mean"):
-            mean, deviation = (self.get_variable("constants", n) for n in ("mean", "deviation"))
-            layers = (layers - mean[None, None]) / deviation[None, None]
-        return sum(weights[i] * layers[:, :, i] for i in range(count))
+            constants = self.variables["constants"]
+            layers = (layers - constants["mean"][None, None]) / constants["deviation"][None, None]
+        return reduce(jnp.add, (weights[i] * layers[:, :, i] for i in range(count)))

@@ -42,3 +42,21 @@ class Noise:
 # Rows in the tagger's table of flags: two hashed suffixes, then case, spacing and known sentences.
 SUFFIX_ROWS = 4096
 FLAG_ROWS = SUFFIX_ROWS + 16
+
+
+@dataclass(frozen=True)
+class TopicShape:
+    """The topic network.
+
+    Attributes:
+        word_width: Width of each word piece's vector.
+        hidden: Each sentence-level BiLSTM's width in one direction.
+    """
+
+    word_width: int
+    hidden: int
+
+
+# The topic network's outputs at each sentence: three boundary logits, then its section's heading.
+TOP_LEVEL_OUTPUT, ANY_LEVEL_OUTPUT, SPEECH_OUTPUT = range(3)
+BOUNDARY_OUTPUTS, HEADING_CLASSES = 3, 96

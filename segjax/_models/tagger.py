@@ -1,7 +1,7 @@
 """The EDU network of Wang, Li and Yang 2018: BiLSTM, restricted attention, BiLSTM, CRF."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import partial, reduce
 
 import flax.linen as nn
 import jax
@@ -45,7 +45,8 @@ class Tagger(nn.Module):
             inputs.append(mixed)
         if shape.flag_width:
             table = self.param("flags", nn.initializers.normal(0.1), (FLAG_ROWS, shape.flag_width))
-            inputs.append(sum(table[column] for column in jnp.unstack(batch["flags"], axis=2)))
+            columns = jnp.unstack(batch["flags"], axis=2)
+            inputs.append(reduce(jnp.add, (table[column] for column in columns)))
 
         states = drop(
             BiLSTM(shape.hidden, name="first")(drop(jnp.concat(inputs, axis=-1)), lengths)

@@ -19,6 +19,7 @@ from segjax._training.edu_copies import REWRITES, rewritten
 from segjax._training.edu_examples import Example
 from segjax._training.feature_cache import ArrayCache
 from segjax._training.progress import Progress
+from segjax._training.topic_corpora import corpus_names
 
 # Many openings teach more kinds of text than a few whole documents do.
 _MOST_WORDS_A_DOCUMENT = 1500
@@ -31,7 +32,7 @@ def teacher_examples(
     """The labelled text and its altered copies, each with its share of the rows."""
     if not distill.text:
         raise SegjaxError("distill.teacher is set, so name the text to label in distill.text")
-    sources = [distill.text] if isinstance(distill.text, str) else distill.text
+    sources = corpus_names(distill.text)
     texts = [text for name in sources for text in _texts(name, distill.words // len(sources))]
     examples = list(map(_example, texts, _labels(distill.teacher, texts)))
     altered = [([_copy(e, name) for e in examples], share) for name, share in copies.items()]
@@ -84,7 +85,7 @@ def _copy(example: Example, name: str) -> Example:
     """Where tokens merge, as a quote does with the word after it, the likelier cut is kept."""
     text, moved = rewritten(example.cuts.document, example.cuts.tokens, REWRITES[name])
     starts = find_cuts(Document(text)).tokens.starts
-    targets = np.tile(np.float32([1, 0, 0]), (len(starts) + 1, 1))
+    targets = np.tile(np.array([1, 0, 0], np.float32), (len(starts) + 1, 1))
     likeliest_last = np.argsort(-example.targets[:, 0])
     targets[np.searchsorted(starts, moved)[likeliest_last]] = example.targets[likeliest_last]
     return _example(text, targets[:-1])

@@ -1,16 +1,13 @@
 """An EDU config to the settings that its model is saved with."""
 
-from pathlib import Path
-
 from ml_collections import ConfigDict
 
-from segjax._corpora.location import data_root
 from segjax._corpora.rstdt import missing_rstdt
-from segjax._encoders.hub import pinned_revision
 from segjax._errors import SegjaxError
-from segjax._inference.resources import ElmoFiles, HubEncoder, LocalFile
+from segjax._inference.resources import ElmoFiles
 from segjax._inference.tagger_inputs import TaggerSettings
 from segjax._models.settings import TaggerShape
+from segjax._training.outside import hub_encoder, local_file, require_files
 
 _GLOVE = "word vectors: a GloVe or fastText text file (https://nlp.stanford.edu/projects/glove/)"
 _ELMO = "ELMo's {}, of AllenNLP's original 2x4096_512_2048cnn_2xhighway model"
@@ -28,8 +25,6 @@ def tagger_settings(config: ConfigDict) -> TaggerSettings:
     require_files(wanted, also_missing=corpus_problem)
     if not (model.table or model.word_vectors or model.encoder or uses_elmo or model.flag_width):
         raise SegjaxError("the model has no inputs: set model.table, word_vectors or encoder")
-    if not 0 <= 2 * model.margin < model.window:
-        raise SegjaxError("model.margin must be less than half of model.window")
     elmo = None
     if uses_elmo:
         elmo = ElmoFiles(local_file(model.elmo_options), local_file(model.elmo_weights))
@@ -51,36 +46,3 @@ def tagger_settings(config: ConfigDict) -> TaggerSettings:
         elmo=elmo,
         encoder=hub_encoder(model),
     )
-
-
-def hub_encoder(model: ConfigDict) -> HubEncoder | None:
-    if not model.encoder:
-        return None
-    revision = pinned_revision(model.encoder, model.encoder_revision or None)
-    name = model.encoder if revision else str(Path(model.encoder).expanduser().resolve())
-    return HubEncoder(name, revision, tuple(model.encoder_layers))
-
-
-def local_file(name: str) -> LocalFile:
-    return LocalFile.of(_locate(name))
-
-
-def require_files(wanted: dict[str, str], *, also_missing: str | None = None) -> None:
-    """Names everything that is missing in one message, before any work starts."""
-    missing = [also_missing] if also_missing else []
-    missing += [
-        f"Get {what}, and save it as {_locate(name)}"
-        for name, what in wanted.items()
-        if not _locate(name).is_file()
-    ]
-    if missing:
-        steps = "".join(f"\n  - {step}" for step in missing)
-        raise SegjaxError(
-            f"this config needs files that are not here:{steps}\n"
-            "configs/gum.py needs none of them: it runs on open data."
-        )
-
-
-def _locate(name: str) -> Path:
-    path = Path(name).expanduser()
-    return path if path.is_file() else data_root() / path

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -59,9 +60,10 @@ class EduTask:
         copies = {name: config.data[name] for name in REWRITES if config.data[name]}
         self._plain = self._examples(train)
         sources = [(self._plain, 1 - sum(copies.values()))]
-        sources += [
-            (self._examples(altered(d, n) for d in train), share) for n, share in copies.items()
-        ]
+        # Encoding is most of the work, and half of the documents are enough to learn a style from.
+        copied = train[::2] if self._inputs.contextual else train
+        for name, share in copies.items():
+            sources.append((self._examples(altered(document, name) for document in copied), share))
         if config.distill.teacher:
             taught = config.distill.share
             sources = [(examples, share * (1 - taught)) for examples, share in sources]
@@ -117,7 +119,8 @@ class EduTask:
         self, variables: Variables, batch: Mapping[str, jax.Array], keys: jax.Array
     ) -> tuple[jax.Array, jax.Array]:
         """The mean is taken over rows, which in the paper's setting are sentences."""
-        crf, emissions = self._network.apply(variables, batch, keys)
+        outputs: Any = self._network.apply(variables, batch, keys)
+        crf, emissions = outputs
         likelihood = ops.crf_log_likelihood(
             crf, emissions, batch["lengths"], labels=batch["targets"], allowed=batch["allowed"]
         )

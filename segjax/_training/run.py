@@ -1,19 +1,28 @@
 """Training or evaluating what a config describes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from ml_collections import ConfigDict
 
 from segjax._corpora.edu import load_edu_corpus
+from segjax._corpora.rstdt import rstdt_sentence_report
 from segjax._corpora.splits import MissingSplit
 from segjax._errors import SegjaxError, warn
 from segjax._inference.edu_model import EduModel
-from segjax._inference.folders import find_model, load_model
+from segjax._inference.folders import SavedModel, find_model, load_model
+from segjax._inference.topic_model import TopicModel
 from segjax._training.edu_evaluation import edu_report
 from segjax._training.edu_task import EduTask
 from segjax._training.loop import train
+from segjax._training.topic_corpora import corpus_names, read_corpus
+from segjax._training.topic_evaluation import topic_report
+from segjax._training.topic_task import TopicTask
 from segjax._training.workdir import check_workdir
+
+Labelled = TypeVar("Labelled")
 
 _POSITIVE = ("epochs", "batch_size", "learning_rate", "clip_norm")
 
@@ -22,23 +31,50 @@ def run_training(config: ConfigDict, workdir: Path) -> None:
     for name in _POSITIVE:
         if not config.train[name] > 0:
             raise SegjaxError(f"train.{name} is {config.train[name]}: it must be above 0")
+    if not 0 <= 2 * config.model.margin < config.model.window:
+        raise SegjaxError("model.margin must be less than half of model.window")
     check_workdir(workdir, config)
-    train(EduTask(config), config, workdir)
+    train(EduTask(config) if config.task == "edu" else TopicTask(config), config, workdir)
 
 
 def run_evaluation(config: ConfigDict, model: str | Path, split: str | None) -> Iterator[str]:
-    """A report on the config's corpus. By default on its test split, or on dev if it has none."""
+    """A report on the config's corpora. By default on a test split, or on dev if there is none."""
     saved = load_model(find_model(model))
     if saved.task != config.task:
         raise SegjaxError(f"{model} finds {saved.task}s: give a config for that task")
+    return (_evaluate_edus if config.task == "edu" else _evaluate_topics)(config, saved, split)
+
+
+def _evaluate_edus(config: ConfigDict, saved: SavedModel, split: str | None) -> Iterator[str]:
     name = config.data.corpus
+    split, corpus = _held_out(partial(load_edu_corpus, name, seed=config.seed), name, split)
+    yield f"{saved.name} on {name}, {split} split"
+    if name.startswith("rstdt"):
+        yield rstdt_sentence_report()
+    yield from edu_report(EduModel.from_saved(saved), corpus)
+
+
+def _evaluate_topics(config: ConfigDict, saved: SavedModel, split: str | None) -> Iterator[str]:
+    data, model = config.data, TopicModel.from_saved(saved)
+    documents = (data.dev if split == "dev" else data.test) or data.corpus
+    for names, genre, protocol in (
+        (documents, "document", data.protocol),
+        (data.speech, "speech", "all"),
+    ):
+        for name in corpus_names(names):
+            read = partial(read_corpus, name, protocol=protocol, seed=config.seed)
+            used, corpus = _held_out(read, name, split)
+            yield f"{saved.name} on {name}, {used} split"
+            yield topic_report(model, corpus, genre=genre, protocol=protocol) + "\n"
+
+
+def _held_out(
+    read: Callable[[str], Iterable[Labelled]], name: str, split: str | None
+) -> tuple[str, list[Labelled]]:
     try:
-        corpus = load_edu_corpus(name, split or "test", seed=config.seed)
+        return split or "test", list(read(split or "test"))
     except MissingSplit:
         if split:
             raise
-        warn(f"{name} has no test split, so this scores dev, on which the model was chosen")
-        split = "dev"
-        corpus = load_edu_corpus(name, split, seed=config.seed)
-    yield f"{model} on {name}, {split or 'test'} split"
-    yield from edu_report(EduModel.from_saved(saved), corpus)
+    warn(f"{name} has no test split, so this scores dev, on which the model was chosen")
+    return "dev", list(read("dev"))

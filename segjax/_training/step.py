@@ -53,7 +53,7 @@ def replicate(tree: Any) -> Any:
 def make_step(
     task: Task, optimizer: optax.GradientTransformation, *, average_decay: float, seed: int
 ) -> Callable[[State, int], tuple[State, jax.Array]]:
-    """Returns a function from a state and its step number to the next state and the batch's mean loss."""
+    """Returns a function from a state and its step number to the next state and the mean loss."""
 
     def gradients(state: State, batch: Mapping[str, jax.Array]) -> Any:
         step_key = jax.random.fold_in(jax.random.key(seed), state["step"])

@@ -1,0 +1,29 @@
+"""edu-fast: the small EDU network, taught by GUM and by edu-accurate's labels on more text.
+
+python -m segjax.main --config=configs/edu_fast.py
+"""
+
+from ml_collections import ConfigDict
+
+import segjax.config
+
+
+def get_config() -> ConfigDict:
+    config = segjax.config.edu()
+    config.model.table = "sentence-transformers/all-MiniLM-L6-v2"
+    config.model.table_revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    config.distill.teacher = "edu-accurate"
+    config.distill.text = "wiki2014,wiki2015-long,podcast-syntax,podcast-optech"
+    config.data.bare = 0.15
+    config.data.lower = 0.03
+    config.data.spaced = 0.07
+    config.noise.dropout = 0.1
+    config.noise.word_dropout = 0.04
+    config.noise.variational = True
+    config.train.epochs = 10
+    config.train.steps_per_epoch = 400
+    config.train.batch_size = 24
+    config.train.learning_rate = 4e-3
+    config.train.schedule = "cosine"
+    config.train.weight_decay = 0.03
+    return config

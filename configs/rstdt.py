@@ -1,0 +1,35 @@
+"""The model and recipe of Wang, Li and Yang 2018, on the RST Discourse Treebank.
+
+    python -m segjax.main --config=configs/rstdt.py
+    python -m segjax.main --config=configs/rstdt.py --mode=eval
+
+It needs the licensed treebank, GloVe and ELMo under $SEGJAX_DATA, and says where each goes.
+`--config.model.encoder=FacebookAI/roberta-base` swaps ELMo for a hub encoder, and
+`--config.data.corpus=rstdt-disrpt` uses DISRPT's dev split.
+
+The paper reports an intra-sentence F1 of 94.3. That has not been reproduced with this config.
+"""
+
+from ml_collections import ConfigDict
+
+import segjax.config
+
+
+def get_config() -> ConfigDict:
+    config = segjax.config.edu()
+    config.data.corpus = "rstdt"
+    config.model.word_vectors = "glove/glove.840B.300d.txt"
+    config.model.elmo_options = "elmo/elmo_2x4096_512_2048cnn_2xhighway_options.json"
+    config.model.elmo_weights = "elmo/elmo_2x4096_512_2048cnn_2xhighway_weights.hdf5"
+    config.model.flag_width = 0
+    config.model.by_sentence = True
+    config.model.hidden = 200
+    config.model.attention_window = 5
+    config.noise.dropout = 0.1
+    config.train.epochs = 50
+    config.train.batch_size = 32
+    config.train.learning_rate = 1e-4  # As the paper says; its code's default is 1e-3.
+    config.train.l2 = 1e-4
+    config.train.clip_norm = 5.0
+    config.train.average_decay = 0.9999
+    return config

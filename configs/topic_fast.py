@@ -1,0 +1,31 @@
+"""topic-fast, in two stages."""
+
+from ml_collections import ConfigDict
+
+import segjax.config
+
+
+def get_config(stage: str = "second") -> ConfigDict:
+    config = segjax.config.topic()
+    config.model.table = "sentence-transformers/all-MiniLM-L6-v2"
+    config.model.table_revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    config.data.corpus = "wiki2014,wiki2015-long"
+    config.data.speech = "podcast-optech,qmsum"
+    config.data.dev = "wiki727k-part:all"
+    config.data.test = "wiki50"
+    config.data.protocol = "koshorek"
+    config.data.speech_share = 0.15
+    config.noise.dropout = 0.1
+    config.noise.word_dropout = 0.1
+    config.noise.variational = True
+    config.train.batch_size = 12
+    config.train.steps_per_epoch = 500
+    config.train.epochs = 5
+    config.train.learning_rate = 3e-3
+    config.train.schedule = "cosine"
+    config.train.weight_decay = 0.05
+    config.train.clip_norm = 1.0
+    if stage == "second":
+        config.start_from = "runs/topic_fast-first"
+        config.data.speech = "podcast-syntax,podcast-optech,qmsum"
+    return config

@@ -1,0 +1,122 @@
+"""The command's flags."""
+
+import argparse
+import re
+from typing import NoReturn
+
+from segjax import __version__
+
+_PLAIN = ("text", "jsonl", "html")
+_FORMATS = {
+    "edus": (*_PLAIN, "disrpt", "rs3"),
+    "sentences": _PLAIN,
+    "topics": _PLAIN,
+    "chunks": _PLAIN,
+    "chapters": ("youtube", "podcast", "vtt", "ffmetadata", "podlove", *_PLAIN),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"segjax: error: {message} (see {self.prog} --help)\n")
+
+
+def parse_arguments(argv: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="segjax",
+        description="Split text into discourse units, sentences, topics, chunks or chapters.",
+        epilog="To train a model: python -m segjax.main --config=configs/demo.py",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"segjax {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {}
+    for name, summary in {
+        "edus": "split into elementary discourse units, roughly clauses",
+        "sentences": "split into sentences",
+        "topics": "split where the topic changes",
+        "chunks": "split into chunks under a hard limit, at natural places",
+        "chapters": "turn a transcript into titled chapters",
+        "score": "score predicted EDUs or topics against gold ones",
+        "models": "list the shipped models",
+        "configs": "copy the training configs into a folder",
+    }.items():
+        parsers[name] = commands.add_parser(
+            name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False
+        )
+    for name in _FORMATS:
+        _add_segmenting(parsers[name], name)
+    _add_limits(parsers["topics"], parsers["chunks"], parsers["chapters"])
+    _add_scoring(parsers["score"])
+    parsers["configs"].add_argument("folder", nargs="?", default="configs", metavar="FOLDER")
+    if not argv or argv[0] not in parsers:
+        return parser.parse_args(argv or ["--help"])
+    # Parsed by the command's own parser, so that files may come before, after or among flags.
+    return parsers[argv[0]].parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
+
+
+def _add_segmenting(parser: argparse.ArgumentParser, command: str) -> None:
+    add = parser.add_argument
+    add(
+        "files", nargs="*", metavar="FILE", help="text or a transcript; - or none is standard input"
+    )
+    model = "edu-fast" if command in ("edus", "sentences") else "topic-fast"
+    add("--model", default=model, help=f"a name, model folder or workdir (default: {model})")
+    if model == "topic-fast":
+        add("--edu-model", default="edu-fast", help="finds sentences and EDUs (default: edu-fast)")
+        usual = "speech" if command == "chapters" else "speech for transcripts, else document"
+        add("--genre", choices=("document", "speech"), help=f"default: {usual}")
+    formats = _FORMATS[command]
+    add("--format", choices=formats, default=formats[0], help=f"default: {formats[0]}")
+    add("-o", "--output", metavar="FILE", help="default: standard output")
+    add(
+        "--input-format",
+        metavar="FORMAT",
+        help="text, lines (one sentence a line), jsonl, disrpt, srt, vtt, json, tsv or "
+        "timestamped (default: recognised from the content)",
+    )
+    add("--encoding", help="of the input (default: UTF-8, UTF-16 or cp1252, as found)")
+    add(
+        "--shard",
+        type=_shard,
+        metavar="I/N",
+        help="only every Nth document, from number I (0 is first)",
+    )
+
+
+def _add_limits(
+    topics: argparse.ArgumentParser,
+    chunks: argparse.ArgumentParser,
+    chapters: argparse.ArgumentParser,
+) -> None:
+    for parser, noun in ((topics, "topics"), (chapters, "chapters")):
+        parser.add_argument("--count", type=int, metavar="N", help=f"exactly this many {noun}")
+        parser.add_argument(
+            "--threshold", type=float, metavar="P", help="cut from this probability"
+        )
+    for bound, word in (("min", "least"), ("max", "most")):
+        for unit in ("sentences", "words"):
+            summary = f"at {word} this many {unit} a topic"
+            topics.add_argument(f"--{bound}-{unit}", type=int, metavar="N", help=summary)
+        summary = f"at {word} this long a chapter"
+        chapters.add_argument(f"--{bound}-seconds", type=float, metavar="S", help=summary)
+    chapters.add_argument("--duration", type=float, metavar="S", help="the recording's length")
+    chunks.add_argument("--max-words", type=int, metavar="N", help="as str.split counts them")
+    chunks.add_argument("--max-tokens", type=int, metavar="N", help="special tokens included")
+    chunks.add_argument("--tokenizer", metavar="NAME", help="a hub name, folder or tokenizer.json")
+
+
+def _add_scoring(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("gold", metavar="GOLD")
+    add("predicted", metavar="PREDICTED")
+    add("--k", type=int, help="topics: the window of Pk (default: half the mean gold segment)")
+    add("--tolerance", type=int, default=1, help="topics: sentences a boundary may be off by")
+    add("--protocol", choices=("all", "koshorek"), default="all", help="topics: what counts")
+
+
+def _shard(value: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", value)
+    if not match or int(match[1]) >= int(match[2]):
+        raise argparse.ArgumentTypeError(f"{value!r} is not I/N with I from 0 to N-1, such as 0/4")
+    return int(match[1]), int(match[2])

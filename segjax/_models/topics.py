@@ -1,0 +1,62 @@
+"""The shipped topic network: words pooled into sentences, then two BiLSTMs over the sentences."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from segjax._models.dropout import RowDropout
+from segjax._models.layers import BiLSTM
+from segjax._models.settings import BOUNDARY_OUTPUTS, HEADING_CLASSES, Noise, TopicShape
+
+# Cue phrases ("next up we have", "in 1995 he") open a sentence, so only its start is read closely.
+_OPENING_PIECES = 16
+
+
+class TopicNetwork(nn.Module):
+    """Returns logits [B, S, BOUNDARY_OUTPUTS + HEADING_CLASSES].
+
+    A batch has `lengths`, and for each sentence its `pieces` (0 is padding), `is_speech`, and
+    `features`; with an encoder, `encoded` too.
+    """
+
+    shape: TopicShape
+    noise: Noise = Noise()
+
+    @nn.compact
+    def __call__(self, batch: Mapping[str, jax.Array], keys: jax.Array | None = None) -> jax.Array:
+        hidden, lengths, dropout = self.shape.hidden, batch["lengths"], RowDropout(keys)
+        drop = partial(
+            dropout, rate=self.noise.dropout, shared_axis=1 if self.noise.variational else None
+        )
+        sentences = drop(self._pooled_words(batch, dropout))
+        inputs = jnp.concat([sentences, batch["features"]], axis=-1)
+        states = nn.Dense(2 * hidden, name="sentence")(inputs)
+        if "encoded" in batch:
+            # Zeros, so that a model that starts from one without an encoder starts as good as it.
+            add = nn.Dense(2 * hidden, kernel_init=nn.initializers.zeros, name="encoded")
+            states += add(drop(batch["encoded"]))
+        states = nn.gelu(states)
+        for name in ("first", "second"):
+            states += BiLSTM(hidden, name=name)(drop(states), lengths)
+        outputs = nn.Dense(BOUNDARY_OUTPUTS + HEADING_CLASSES, name="outputs")
+        return outputs(drop(states))
+
+    def _pooled_words(self, batch: Mapping[str, jax.Array], dropout: RowDropout) -> jax.Array:
+        width, pieces = self.shape.word_width, batch["pieces"]
+        table: jax.Array = self.get_variable("constants", "table")
+        learned = self.param("learned", nn.initializers.zeros, (len(table), width))
+        # Speech comes from a few shows, whose own words a learned table would only memorise.
+        shown = dropout((pieces > 0).astype(jnp.float32), self.noise.word_dropout, shared_axis=None)
+        written = jnp.where(batch["is_speech"][:, :, None], 0, shown)[..., None]
+        own = learned[pieces] * written
+        bag = own.sum(axis=2) * jax.lax.rsqrt(1.0 + (pieces > 0).sum(axis=2, keepdims=True))
+
+        opening = slice(0, _OPENING_PIECES)
+        words = nn.Dense(width, use_bias=False, name="narrow")(table[pieces[:, :, opening]])
+        words = words * shown[:, :, opening, None] + own[:, :, opening]
+        trigrams = jnp.concat([words[:, :, :-2], words[:, :, 1:-1], words[:, :, 2:]], axis=-1)
+        phrases = nn.Dense(self.shape.hidden, name="phrases")(trigrams).max(axis=2)
+        return jnp.concat([nn.relu(phrases), trigrams[:, :, 0], bag], axis=-1)

@@ -1,0 +1,254 @@
+"""Training a topic model."""
+
+import dataclasses
+import functools
+import string
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from ml_collections import ConfigDict
+
+from segjax._corpora.labelled import TopicDocument
+from segjax._encoders.piece_table import word_piece_table
+from segjax._encoders.pieces import PieceTokenizer
+from segjax._errors import SegjaxError
+from segjax._inference.folders import SavedModel
+from segjax._inference.topic_inputs import (
+    Decoding,
+    Sentences,
+    TopicSettings,
+    read_sentences,
+    window_arrays,
+)
+from segjax._inference.topic_model import Passage, TopicModel, sentence_encoder
+from segjax._inference.windows import padded, padded_lengths
+from segjax._models.settings import BOUNDARY_OUTPUTS, HEADING_CLASSES, Noise, TopicShape
+from segjax._models.topics import TopicNetwork
+from segjax._result import Boundaries, segments_at
+from segjax._training.feature_cache import ArrayCache
+from segjax._training.mixing import draws
+from segjax._training.outside import hub_encoder
+from segjax._training.progress import Progress, say
+from segjax._training.task import Variables
+from segjax._training.topic_corpora import corpus_names, read_corpus
+from segjax._training.topic_evaluation import DOCUMENT, SPEECH, Tuned, tune
+from segjax._training.topic_examples import NO_HEADING, Source, TopicExample, topic_example
+
+_SIF_SMOOTHING = 2e-4
+_LECTURE_SHARE = 0.15
+_SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
+_SHORTEST_FILLER = 12
+
+Corpus = list[tuple[TopicDocument, Sentences]]
+Draw = Callable[[np.random.Generator], TopicExample]
+
+
+class TopicTask:
+    def __init__(self, config: ConfigDict) -> None:
+        self._config = config
+        data, model = config.data, config.model
+        if not model.table or not data.corpus:
+            raise SegjaxError("a topic model needs model.table and data.corpus: set both")
+        self._tokenizer = PieceTokenizer.load(model.table, revision=model.table_revision or None)
+        self._settings = TopicSettings(
+            TopicShape(model.word_width, model.hidden),
+            model.window,
+            model.margin,
+            model.script or None,
+            document=Decoding(0.5, 0),
+            speech=None,
+            encoder=hub_encoder(model),
+        )
+        self._network = TopicNetwork(self._settings.network, Noise(**config.noise))
+        self._encode = self._settings.encoder and sentence_encoder(self._settings.encoder)
+        self._dev = {
+            DOCUMENT: self._read(data.dev or data.corpus, "dev", data.protocol),
+            SPEECH: self._read(data.speech, "dev", "all"),
+        }
+        written, spoken = (
+            self._read(names, "train", "all") for names in (data.corpus, data.speech)
+        )
+        self._constants = {
+            "table": word_piece_table(
+                model.table, revision=model.table_revision or None, columns=model.table_columns
+            ),
+            "rarity": self._rarity([written, spoken]),
+        }
+        documents, speech = self._sources(written), self._sources(spoken)
+        speech_share = data.speech_share if speech else 0
+        lectures = _LECTURE_SHARE * speech_share if data.augment else 0
+        self._draws: list[tuple[Draw, bool]] = []
+        shares = []
+        for sources, kind, share in (
+            (documents, "document", 1 - speech_share),
+            (documents, "lecture", lectures),
+            (speech, "speech", speech_share - lectures),
+        ):
+            sizes = np.array([source.sentences for source in sources]) ** 0.75
+            shares += list(share * sizes / sizes.sum())
+            method = kind if data.augment else "plain"
+            self._draws += [(getattr(source, method), kind != "document") for source in sources]
+        self._shares = np.array(shares)
+        sentences = sum(source.sentences for source in documents + speech)
+        self.steps_per_epoch: int = config.train.steps_per_epoch or -(
+            -sentences // (config.train.batch_size * model.window)
+        )
+
+    def initial_variables(self, key: jax.Array) -> Variables:
+        create = jax.jit(functools.partial(self._network.apply, mutable="params"))
+        _, created = create({"constants": self._constants}, self.batch(0), rngs={"params": key})
+        return {"params": created["params"], "constants": self._constants}
+
+    def batch(self, step: int) -> dict[str, np.ndarray]:
+        random = np.random.default_rng([self._config.seed, step])
+        dealt = draws(self._shares, self._config.train.batch_size, step)
+        rows = [
+            self._row(draw, is_speech, random)
+            for (draw, is_speech), some in zip(self._draws, dealt, strict=True)
+            for _ in some
+        ]
+        batch = {
+            name: padded([row[name] for row in rows], len(rows), self._settings.window)
+            for name in rows[0]
+        }
+        return batch | {"lengths": padded_lengths([len(row["pieces"]) for row in rows], len(rows))}
+
+    def loss(
+        self, variables: Variables, batch: Mapping[str, jax.Array], keys: jax.Array
+    ) -> tuple[jax.Array, jax.Array]:
+        logits: Any = self._network.apply(variables, batch, keys)
+        boundaries = optax.sigmoid_binary_cross_entropy(
+            logits[:, :, :BOUNDARY_OUTPUTS], batch["targets"]
+        )
+        headings = optax.softmax_cross_entropy_with_integer_labels(
+            logits[:, :, BOUNDARY_OUTPUTS:], jnp.maximum(batch["headings"], 0)
+        )
+        losses = jnp.concat([boundaries, headings[:, :, None]], axis=2)
+        return (losses * batch["weights"]).sum(), batch["lengths"].sum()
+
+    def evaluate(self, variables: Variables) -> dict[str, float]:
+        tuned = self._tuned(variables)
+        scores = {"score": sum(genre.score for genre in tuned.values())}
+        for name, genre in tuned.items():
+            scores |= {f"{name}_pk": genre.pk, f"{name}_f1": genre.f1}
+        return scores
+
+    def export(self, variables: Variables) -> SavedModel:
+        decodings = {name: genre.decoding for name, genre in self._tuned(variables).items()}
+        settings = dataclasses.asdict(self._settings) | {
+            name: dataclasses.asdict(decoding) for name, decoding in decodings.items()
+        }
+        return SavedModel("topic", settings, variables, self._tokenizer.to_json())
+
+    def _tuned(self, variables: Variables) -> dict[str, Tuned]:
+        model = TopicModel(self._settings, self._tokenizer, variables)
+        tuned = {}
+        for name, genre in (("document", DOCUMENT), ("speech", SPEECH)):
+            corpora = []
+            for corpus in self._dev[genre]:
+                passages = model.predict(
+                    Passage.of(s, is_speech=genre is SPEECH) for _, s in corpus
+                )
+                pairs = zip(corpus, passages, strict=True)
+                corpora.append([(gold, passage.probabilities) for (gold, _), passage in pairs])
+            if corpora:
+                tuned[name] = tune(corpora, genre)
+        return tuned
+
+    def _row(
+        self, draw: Draw, is_speech: bool, random: np.random.Generator
+    ) -> dict[str, np.ndarray]:
+        """Short documents share a row: a feature marks where each starts."""
+        parts: list[dict[str, np.ndarray]] = []
+        room = self._settings.window
+        while room >= _SHORTEST_FILLER or not parts:
+            example = draw(random)
+            start = 0
+            if not parts and example.size > room:
+                # Centred anywhere, so that a document's ends are seen as often as its middle.
+                start = min(
+                    max(int(random.integers(example.size)) - room // 2, 0), example.size - room
+                )
+            span = slice(start, start + room)
+            arrays = window_arrays(example.sentences, span, is_speech=is_speech, **self._constants)
+            parts.append(arrays | _targets(example, span, is_speech))
+            room -= len(arrays["pieces"])
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _read(self, names: str, split: str, protocol: str) -> list[Corpus]:
+        corpora: list[Corpus] = []
+        for name in corpus_names(names):
+            say(f"Reading {name}")
+            documents = read_corpus(name, split, protocol=protocol, seed=self._config.seed)
+            most = self._config.data.most_sentences if split == "train" else None
+            corpus = list(_up_to(most, documents))
+            progress = Progress("document", len(corpus))
+            corpora.append([])
+            for labelled in corpus:
+                sentences = self._sentences(labelled, with_paragraphs=split == "train")
+                corpora[-1].append((labelled, sentences))
+                progress.report(len(corpora[-1]), every_seconds=30)
+        return corpora
+
+    def _sentences(self, labelled: TopicDocument, *, with_paragraphs: bool) -> Sentences:
+        starts = labelled.document.sentence_starts or ()
+        segments = segments_at(labelled.document, Boundaries(starts, [1.0] * len(starts)))
+        paragraphs = labelled.paragraph_starts if with_paragraphs else ()
+        sentences = read_sentences(segments, paragraphs, self._tokenizer)
+        if not self._encode:
+            return sentences
+        cache = ArrayCache("sentences", self._settings.encoder)
+        encoded = cache.get(
+            (labelled.document.text, starts), functools.partial(self._encode, segments)
+        )
+        return sentences._replace(encoded=encoded)
+
+    def _sources(self, corpora: Sequence[Corpus]) -> list[Source]:
+        headings = Counter(h.lower() for corpus in corpora for d, _ in corpus for h in d.headings)
+        classes = {name: i for i, (name, _) in enumerate(headings.most_common(HEADING_CLASSES))}
+        marks = np.zeros(self._tokenizer.vocabulary_size, bool)
+        for ids in self._tokenizer.encode(list(string.punctuation.replace("'", "") + "“”–—…")):
+            marks[ids] = True
+        return [
+            Source([topic_example(*pair, classes) for pair in corpus], self._settings.window, marks)
+            for corpus in corpora
+        ]
+
+    def _rarity(self, genres: Iterable[Sequence[Corpus]]) -> np.ndarray:
+        """SIF weights (Arora et al. 2017). A piece that is common in either genre weighs little."""
+        frequency = np.zeros(self._tokenizer.vocabulary_size)
+        for corpora in filter(None, genres):
+            pieces = np.concatenate(
+                [s.pieces for corpus in corpora for _, s in islice(corpus, 5000)]
+            )
+            counts = np.bincount(pieces[pieces > 0], minlength=len(frequency))
+            frequency = np.maximum(frequency, counts / max(counts.sum(), 1))
+        rarity = _SIF_SMOOTHING / (_SIF_SMOOTHING + frequency)
+        rarity[[0, self._tokenizer.unknown_id or 0]] = 0
+        return rarity.astype(np.float32)
+
+
+def _up_to(sentences: int | None, documents: Iterable[TopicDocument]) -> Iterable[TopicDocument]:
+    read = 0
+    for labelled in documents:
+        yield labelled
+        read += len(labelled.document.sentence_starts or ())
+        if sentences is not None and read >= sentences:
+            return
+
+
+def _targets(example: TopicExample, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
+    part = example.take(span)
+    weights = np.zeros((part.size, BOUNDARY_OUTPUTS + 1), np.float32)
+    weights[:] = (0, 0, 1, 0) if is_speech else (1, _SUBSECTION_WEIGHT, 0, _HEADING_WEIGHT)
+    weights[part.headings == NO_HEADING, -1] = 0
+    if span.start == 0:
+        weights[0, :BOUNDARY_OUTPUTS] = 0
+    targets = np.stack([part.opens_topic, part.opens_section, part.opens_topic], 1, dtype="f4")
+    return {"targets": targets, "headings": part.headings.astype(np.int32), "weights": weights}

@@ -1,0 +1,73 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import segjax
+
+PACKAGE = Path(segjax.__file__).parent
+TOP_TO_BOTTOM = [
+    "_cli",
+    "_training",
+    "_inference",
+    "_models",
+    "_encoders",
+    "_corpora",
+    "_formats",
+    "ops",
+]
+ENTRY_POINTS = {"__init__", "__main__", "main", "langchain"}
+
+
+def rank(part):
+    if part in ENTRY_POINTS:
+        return -1
+    return TOP_TO_BOTTOM.index(part) if part in TOP_TO_BOTTOM else len(TOP_TO_BOTTOM)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_down():
+    upward = [
+        (path.name, name)
+        for path in PACKAGE.rglob("*.py")
+        for name in imports(path)
+        if name.startswith("segjax.")
+        and rank(name.split(".")[1]) < rank(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+    ]
+    assert upward == []
+
+
+def test_ops_import_only_jax():
+    names = {name for path in (PACKAGE / "ops").glob("*.py") for name in imports(path)}
+    roots = {name.split(".")[0] for name in names if not name.startswith("segjax.ops")}
+    assert roots - sys.stdlib_module_names == {"jax"}
+
+
+def test_public_names():
+    assert all(getattr(segjax, name) for name in segjax.__all__)
+    modules = {path.stem for path in PACKAGE.iterdir() if not path.name.startswith("_")}
+    assert modules == {"config", "langchain", "main", "ops", "pretrained", "py"}
+
+
+def test_the_library_is_light_and_leaves_jax_alone():
+    program = """
+import os, sys
+before = dict(os.environ)
+import segjax
+assert "jax" not in sys.modules
+import jax
+options, before = dict(jax.config.values), dict(os.environ)
+assert len(segjax.segment("It rained. We left.")) == 2
+assert (dict(jax.config.values).items() >= options.items(), dict(os.environ)) == (True, before)
+heavy = {"orbax", "optax", "huggingface_hub", "ml_collections", "torch", "tensorflow"}
+print(sorted(heavy & sys.modules.keys()))
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.stdout == "[]\n", run.stderr

@@ -1,0 +1,57 @@
+from itertools import compress
+
+import pytest
+
+from segjax import Cue, Document
+from segjax._cuts import find_cuts
+
+
+def forced(text, **known):
+    cuts = find_cuts(Document(text, **known))
+    return list(compress(cuts.tokens.words, cuts.breaks))
+
+
+def possible(text, **known):
+    cuts = find_cuts(Document(text, **known))
+    return list(compress(cuts.tokens.words, ~cuts.forbidden))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("one\ntwo\n \nthree\r\n\r\nfour\r\nfive\u2029six", ["one", "three", "four", "six"]),
+        ("# Title\ntext\nmore", ["#", "text"]),
+        ("Title\n=====\ntext", ["Title", "text"]),
+        ("Steps:\n1. open\n   wide\n2. pour", ["Steps", "1", "2"]),
+        ("buy\n- eggs\n- milk", ["buy", "-", "-"]),
+        ("he turned\n12. Then he left\n- or so they say", ["he"]),
+        ("a\n```\nb\n\n# c\n```\nd", ["a", "```", "d"]),
+        ("```\nnever closed\n\nprose", ["```", "prose"]),
+        ("他说：“好！”我走了。完", ["他", "我", "完"]),
+    ],
+)
+def test_forced(text, words):
+    assert forced(text) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("see https://a.org/b?c=d, then", ["see", "https", "then"]),
+        ("to first.last@a.org now", ["to", "first", "now"]),
+        ("run my_script.py , or .NET", ["run", "my", "or", ".", "NET"]),
+        ("1. Open it", ["1", "it"]),
+        ("a 👩‍👩‍👧 🇫🇷🇩🇪 \u0301b", ["a", "👩", "🇫", "🇩"]),
+    ],
+)
+def test_forbidden(text, words):
+    assert possible(text) == words
+
+
+def test_a_new_speaker_starts_a_sentence():
+    cues = (Cue(0, 3, speaker="a"), Cue(4, 7, speaker="a"), Cue(8, 11, speaker="b"))
+    assert forced("one two six", cues=cues) == ["one", "six"]
+
+
+def test_given_tokens_alone_bind_a_corpus():
+    assert possible("a-b , c", token_starts=(0, 4, 6)) == ["a", ",", "c"]

@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segjax._tokens import tokenize
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Don't go (yet).", ["Don't", "go", "(", "yet", ")", "."]),
+        ("the U.S. paid 3.5 at 6:30...", ["the", "U.S.", "paid", "3.5", "at", "6:30", "..."]),
+        ("well-known--really?!", ["well", "-", "known", "--", "really", "?!"]),
+        ("下雨了ok", ["下", "雨", "了", "ok"]),
+        ("cafe\u0301 soft\xadhyphen", ["cafe\u0301", "soft\xadhyphen"]),
+    ],
+)
+def test_words(text, words):
+    assert tokenize(text).words == words
+
+
+@given(st.text(st.characters() | st.sampled_from(" \n\x1c\x85\xa0a.'")))
+def test_tokens_hold_everything_but_whitespace(text):
+    tokens = tokenize(text)
+    assert "".join(tokens.words) == "".join(text.split())
+    assert tokens.words == [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)]
+
+
+def test_breaks_split_a_token():
+    tokens = tokenize("cannot go", breaks=[0, 3, 7])
+    assert tokens.words == ["can", "not", "go"]
+    assert tokens.spaced.tolist() == [True, False, True]

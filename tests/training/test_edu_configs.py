@@ -1,0 +1,144 @@
+"""Each real EDU config, shrunk, over tiny random encoders."""
+
+import shutil
+
+import numpy as np
+import pytest
+from ldc_layout import write_ldc_corpus
+from lossless import assert_lossless
+from runs import CONFIGS, assert_every_parameter_moved, load_config, shrunk
+from tiny_elmo import write_tiny_elmo
+from tiny_encoder import write_tiny_encoder
+
+from segjax import Document, SegjaxError, SegjaxWarning, Segmenter
+from segjax._corpora.labelled import EduDocument
+from segjax._inference import analysis
+from segjax._training.distillation import teacher_examples
+from segjax._training.edu_copies import altered
+from segjax._training.edu_task import EduTask
+from segjax._training.loop import train
+from segjax._training.run import run_evaluation, run_training
+
+TEXT = "We left because it rained. " * 9 + "\n\nNobody noticed 👍."
+DEMO = str(CONFIGS / "demo_data")
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return str(write_tiny_encoder(tmp_path_factory.mktemp("encoder")))
+
+
+@pytest.fixture
+def licensed(tmp_path, monkeypatch):
+    """The treebank, GloVe and ELMo, each where configs/rstdt.py looks for it."""
+    root, model = tmp_path / "data", load_config("rstdt").model
+    monkeypatch.setenv("SEGJAX_DATA", str(root))
+    write_ldc_corpus(root)
+    for folder in ("glove", "elmo"):
+        (root / folder).mkdir()
+    (root / model.word_vectors).write_text("the 0.1 0.2\nsaid -0.3 0.4\nthat 0.5 -0.1\n")
+    options, weights = write_tiny_elmo(tmp_path / "tiny")
+    shutil.copy(options, root / model.elmo_options)
+    shutil.copy(weights, root / model.elmo_weights)
+    return root
+
+
+def trained(config, workdir):
+    task = EduTask(config)
+    train(task, config, workdir)
+    assert_every_parameter_moved(task, config, workdir)
+    model = Segmenter.load(workdir)
+    assert_lossless(TEXT, model.segment(TEXT))
+    return model
+
+
+def test_gum_on_a_folder_of_your_own(tmp_path, encoder):
+    config = shrunk(
+        "gum", data__corpus=DEMO, data__row_length=16, model__table=encoder, model__table_columns=8
+    )
+    trained(config, tmp_path / "run")
+    assert {path.name for path in (tmp_path / "run" / "model").iterdir()} == {
+        "config.json",
+        "model.safetensors",
+        "tokenizer.json",
+    }
+
+
+@pytest.mark.parametrize("name", ["edu_accurate", "disrpt"])
+def test_over_a_hub_encoder(tmp_path, encoder, name):
+    config = shrunk(
+        name,
+        data__corpus=DEMO,
+        data__row_length=16,
+        model__encoder=encoder,
+        model__encoder_layers=(1, 2),
+        model__layer_width=4,
+    )
+    model = trained(config, tmp_path / "run")
+    if name == "disrpt":
+        chinese = "因为昨天下了大雨，所以比赛推迟了。" * 5
+        assert_lossless(chinese, model.segment(chinese))
+
+
+def test_the_papers_system(tmp_path, licensed):
+    config = shrunk("rstdt", train__learning_rate=1e-2)
+    model = trained(config, tmp_path / "run")
+    report = "\n".join(run_evaluation(config, tmp_path / "run", None))
+    assert all(word in report for word in ("test split", "6,132", "991", "intra-sentence"))
+    document = Document.from_sentences(["Prices fell", "and so on " * 20, "Sales rose."])
+    assert set(document.sentence_starts) <= {edu.start for edu in model.segment(document)}
+
+    (licensed / config.model.word_vectors).write_text("the 0.9 0.9\n")
+    analysis._open.cache_clear()
+    with pytest.raises(SegjaxError, match="not the file that the model was trained with"):
+        Segmenter.load(tmp_path / "run")
+
+
+def test_missing_files_are_named_together(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGJAX_DATA", str(tmp_path))
+    with pytest.raises(SegjaxError) as raised:
+        run_training(load_config("rstdt"), tmp_path / "run")
+    for part in ("LDC2002T07", "glove.840B.300d.txt", "weights.hdf5", "configs/gum.py"):
+        assert part in str(raised.value)
+    assert not (tmp_path / "run").exists()
+
+
+def test_one_override_swaps_elmo_for_an_encoder(licensed, encoder):
+    shutil.rmtree(licensed / "elmo")
+    task = EduTask(shrunk("rstdt", model__encoder=encoder, model__encoder_layers=(0, 1, 2)))
+    assert task.batch(0)["layers"].shape[2:] == (3, 16)
+
+
+def test_distilling_on_your_own_text(tmp_path, encoder):
+    (tmp_path / "own.txt").write_text(TEXT, "utf-8")
+    config = shrunk(
+        "edu_fast",
+        start_from="",
+        data__corpus=DEMO,
+        data__row_length=16,
+        model__table=encoder,
+        model__table_columns=8,
+        distill__teacher="edu-fast",
+        distill__text=str(tmp_path / "own.txt"),
+    )
+    trained(config, tmp_path / "run")
+    for (example,), _ in teacher_examples(config.distill, {"bare": 0.1, "spaced": 0.1}):
+        cut = np.flatnonzero(example.targets[:, 0] < 0.5)[:3]
+        assert [example.cuts.tokens.words[i].lower() for i in cut] == ["we", "because", "we"]
+    with pytest.warns(SegjaxWarning, match="no test split"):
+        assert "raw text" in "".join(run_evaluation(config, tmp_path / "run", None))
+
+
+@pytest.mark.parametrize(
+    ("name", "edus"),
+    [
+        ("bare", ["don't he said", "in the us"]),
+        ("lower", ['"don\'t," he said', "(in the u.s.)."]),
+        ("spaced", ['" Do n\'t , " he said', "( in the U.S. ) ."]),
+    ],
+)
+def test_copies_keep_their_boundaries(name, edus):
+    document = Document('"Don\'t," he said (in the U.S.).', token_starts=(0, 1, 3))
+    copy = altered(EduDocument(document, (0, 17)), name)
+    text, cut = copy.document.text, copy.edu_starts[1]
+    assert [text[:cut].strip(), text[cut:]] == edus
