@@ -7,6 +7,8 @@ from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (ROOT / "segjax/__init__.py").read_text("utf-8"))[0]
+# tensorflow-datasets imports importlib_resources without requiring it.
+TFDS = ["tensorflow-datasets>=4.9.10", "importlib_resources"]
 
 setup(
     name="segjax",
@@ -39,7 +41,10 @@ setup(
         "tpu": ["jax[tpu]"],
         "elmo": ["h5py"],
         "langchain": ["langchain-text-splitters"],
+        "tfds": TFDS,
+        "lint": ["mypy", "ruff"],
         "test": [
+            *TFDS,
             "h5py",
             "hypothesis",
             "langchain-text-splitters",

@@ -1,6 +1,6 @@
 """Split text into discourse units, sentences and topics, and transcripts into chapters.
 
-The names in `__all__` are public, as are `segjax.ops`, `segjax.config` and `segjax.langchain`.
+The names in `__all__` are public, as are the modules `ops`, `config`, `langchain` and `tfds`.
 """
 
 import importlib

@@ -30,7 +30,7 @@ _PROCESS_ID = flags.DEFINE_integer("process_id", None, "With --coordinator: this
 def _main(arguments: list[str]) -> None:
     if _CONFIG.value is None or arguments[1:]:
         raise SegjaxError("give --config=FILE and only flags, as in --config=configs/demo.py")
-    configure_jax(cache_compilation=False)
+    configure_jax()
     import jax
 
     if _DISTRIBUTED.value or _COORDINATOR.value:

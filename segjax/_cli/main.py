@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
             options = {name: getattr(arguments, name) for name in ("k", "tolerance", "protocol")}
             print(score_files(arguments.gold, arguments.predicted, **options))
         else:
-            configure_jax(cache_compilation=True)
+            configure_jax()
             from segjax._cli.segmenting import Job
 
             return Job(arguments).run()

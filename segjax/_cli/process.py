@@ -14,14 +14,22 @@ from segjax._files import cache_folder
 _MOST_CPU_DEVICES = 16
 
 
-def configure_jax(*, cache_compilation: bool) -> None:
+def configure_jax() -> None:
     """Call before JAX is imported. What the user has set in the environment stays."""
     if "xla_force_host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
         # A scan is too fine-grained for XLA to spread over cores, so each core gets its own rows.
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(_cores(), _MOST_CPU_DEVICES)))
-    if cache_compilation and (folder := _writable(cache_folder() / "xla")):
-        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(folder))
-        os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+
+
+def cache_accelerator_code() -> None:
+    """Turns on JAX's compilation cache. For a CPU, segjax keeps compiled code by itself."""
+    import jax
+
+    if jax.default_backend() == "cpu" or jax.config.values["jax_compilation_cache_dir"]:
+        return
+    if folder := _writable(cache_folder() / "xla"):
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 def report(kind: str, message: object) -> None:

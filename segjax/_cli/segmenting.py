@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from segjax._cli.process import report
+from segjax._cli.process import cache_accelerator_code, report
 from segjax._document import Document
 from segjax._errors import SegjaxError
 from segjax._formats.output import check_output, write_output
@@ -101,6 +101,7 @@ class Job:
             tagged,
         )
 
+        cache_accelerator_code()
         arguments = self._arguments
         model = open_model(arguments.model)
         if choose is None:

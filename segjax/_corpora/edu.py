@@ -21,6 +21,8 @@ from segjax._corpora.splits import (
     is_about_corpus,
     paths_by_split,
 )
+from segjax._corpora.tfds_records import edu_document
+from segjax._corpora.tfds_sources import PREFIX, tfds_items
 from segjax._errors import SegjaxError
 
 __all__ = ["MissingSplit", "load_edu_corpus", "read_edu_file", "with_guessed_sentences"]
@@ -30,7 +32,7 @@ def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocume
     """Reads a split of a corpus. GUM ("eng.erst.gum") is downloaded where it is missing.
 
     Args:
-        source: A corpus under `$SEGJAX_DATA/edu`, "rstdt", "rstdt-disrpt", or a folder or file.
+        source: A corpus under `$SEGJAX_DATA/edu`, "rstdt", "rstdt-disrpt", "tfds:NAME", or a path.
         split: "train", "dev" or "test".
         seed: Picks the tenth of the training documents that is dev where the corpus has none.
 
@@ -38,6 +40,8 @@ def load_edu_corpus(source: str, split: str, *, seed: int = 0) -> list[EduDocume
         MissingSplit: The corpus has no documents for `split`.
     """
     check_split(split)
+    if source.startswith(PREFIX):
+        return list(tfds_items(source, split, edu_document))
     if source in ("rstdt", "rstdt-disrpt"):
         return load_rstdt(split, seed=seed, disrpt_split=source == "rstdt-disrpt")
     if source == GUM and not Path(GUM).is_dir():

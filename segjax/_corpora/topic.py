@@ -21,6 +21,8 @@ from segjax._corpora.splits import (
     is_about_corpus,
     paths_by_split,
 )
+from segjax._corpora.tfds_records import topic_outline
+from segjax._corpora.tfds_sources import PREFIX, tfds_items
 from segjax._corpora.topic_jsonl import json_object, jsonl_outline
 from segjax._corpora.topic_markdown import markdown_sections
 from segjax._corpora.topic_separators import (
@@ -60,7 +62,7 @@ def load_topic_corpus(
     """Yields a split's documents as they are read. A missing corpus or split raises at once.
 
     Args:
-        source: A corpus under `$SEGJAX_DATA/topic`, or a folder, archive or file.
+        source: A corpus under `$SEGJAX_DATA/topic`, "tfds:NAME", or a folder, archive or file.
         split: "train", "dev", "test", or "all" for every document.
         protocol: "all" keeps the lead and every level. "koshorek" drops the lead and merges
             subsections into the top level; a document with nothing left is skipped.
@@ -72,6 +74,8 @@ def load_topic_corpus(
     """
     check_split(split, (*SPLITS, "all"))
     check_protocol(protocol)
+    if source.startswith(PREFIX):
+        return _documents(tfds_items(source, split, topic_outline), protocol)
     location = find_corpus(source, "topic")
     paths = _data_paths(location)
     groups = {"all": paths} if split == "all" else _paths_by_split(paths, location)
@@ -89,7 +93,7 @@ def load_topic_corpus(
             f"{location} has no {split} documents; put some in a subfolder named {split} or in "
             f'{split}.jsonl, or read the whole corpus as the split "all"'
         )
-    return _documents(entries, protocol)
+    return _documents((entry.parse() for entry in entries), protocol)
 
 
 def read_outlines(location: Path) -> Iterator[Outline]:
@@ -97,9 +101,9 @@ def read_outlines(location: Path) -> Iterator[Outline]:
     return (entry.parse() for entry in _entries(location, set(_data_paths(location)), None))
 
 
-def _documents(entries: Iterable[_Entry], protocol: str) -> Iterator[TopicDocument]:
-    for entry in entries:
-        if document := topic_document(entry.parse(), protocol):
+def _documents(outlines: Iterable[Outline], protocol: str) -> Iterator[TopicDocument]:
+    for outline in outlines:
+        if document := topic_document(outline, protocol):
             yield document
 
 

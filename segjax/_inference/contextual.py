@@ -1,7 +1,6 @@
 """A frozen encoder's layers at each token: [tokens, layers, D] in float16, one array a row."""
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -40,7 +39,9 @@ class PieceEncoder:
         )
         self.tokenizer = PieceTokenizer.load(name, revision=revision, instead=instead)
         self.most_pieces = min(model.shape.max_positions, _LENGTHS[-1])
-        self._network = Replicated(_transformer(model.shape, encoder.layers), model.parameters)
+        self._network = Replicated(
+            _transformer, model.shape, encoder.layers, variables=model.parameters
+        )
 
     def __call__(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
         return _run(self._network, rows, self.most_pieces)
@@ -106,24 +107,28 @@ class _ElmoAtTokens:
         model = elmo.load_elmo(files.options.checked(), files.weights.checked())
         self._characters = elmo.character_ids
         self._window = window
-        self._network = Replicated(_as_rows(elmo.elmo_layers, shape=model.shape), model.parameters)
+        self._network = Replicated(_elmo, model.shape, variables=model.parameters)
 
     def __call__(self, rows: Sequence[TokenRow]) -> list[np.ndarray]:
         return _run(self._network, [self._characters(row.words) for row in rows], self._window)
 
 
-@functools.cache
-def _transformer(shape: TransformerShape, layers: tuple[int, ...]) -> Callable[..., jax.Array]:
-    return _as_rows(hidden_states, shape=shape, layers=layers)
+def _transformer(
+    shape: TransformerShape, layers: tuple[int, ...], parameters: Any, batch: Batch
+) -> jax.Array:
+    ids, lengths = batch["ids"], batch["lengths"]
+    return _rows_first(hidden_states(parameters, ids, lengths, shape=shape, layers=layers))
 
 
-def _as_rows(encode: Callable[..., jax.Array], **options: Any) -> Callable[..., jax.Array]:
-    def rows_first(parameters: Any, batch: Batch) -> jax.Array:
-        layers = encode(parameters, batch["ids"], batch["lengths"], **options)
-        # Training reads a float16 cache, and inference must see the same numbers.
-        return jnp.moveaxis(layers, 0, 2).astype(jnp.float16)
+def _elmo(shape: Any, parameters: Any, batch: Batch) -> jax.Array:
+    from segjax._encoders.elmo import elmo_layers
 
-    return rows_first
+    return _rows_first(elmo_layers(parameters, batch["ids"], batch["lengths"], shape=shape))
+
+
+def _rows_first(layers: jax.Array) -> jax.Array:
+    # Training reads a float16 cache, and inference must see the same numbers.
+    return jnp.moveaxis(layers, 0, 2).astype(jnp.float16)
 
 
 def _run(network: Replicated, rows: Sequence[np.ndarray], longest: int) -> list[np.ndarray]:

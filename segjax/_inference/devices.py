@@ -2,16 +2,19 @@
 
 import functools
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from segjax._inference.executables import kept
+
 Item = TypeVar("Item")
 Row = TypeVar("Row")
 Batch = Mapping[str, Any]
+Shapes = tuple[Any, tuple[tuple[tuple[int, ...], np.dtype], ...]]
 
 _FEW_ROWS = 3
 _ACCELERATOR_SCALE = 8
@@ -20,11 +23,16 @@ _GROUP_DOCUMENTS = 512
 
 
 class Replicated:
-    """`function(variables, batch)`, jitted. Rows are shared out among the local devices."""
+    """`function(*options, variables, batch)`, compiled, with rows shared among local devices.
 
-    def __init__(self, function: Callable[[Any, Batch], Any], variables: Any) -> None:
-        self._function = function
+    `function` is defined at a module's top level, and `options` are hashable and fully described
+    by their `repr`, so that compiled code can be found again.
+    """
+
+    def __init__(self, function: Callable[..., Any], *options: Hashable, variables: Any) -> None:
+        self._program = function, options
         self._variables = variables
+        self._variable_shapes = _shapes(variables)
         self._placed: dict[Mesh, Any] = {}
 
     def __call__(self, batch: Batch) -> Any:
@@ -34,17 +42,43 @@ class Replicated:
         if mesh not in self._placed:
             everywhere = NamedSharding(mesh, PartitionSpec())
             self._placed[mesh] = jax.device_put(self._variables, everywhere)
-        return _sharded(self._function, mesh)(self._placed[mesh], batch)
+        run = _compiled(*self._program, mesh, self._variable_shapes, _shapes(batch))
+        return run(self._placed[mesh], batch)
 
 
-@functools.cache
-def _sharded(function: Callable[[Any, Batch], Any], mesh: Mesh) -> Callable[[Any, Batch], Any]:
-    rows = PartitionSpec("rows")
-    return jax.jit(
-        jax.shard_map(
-            function, mesh=mesh, in_specs=(PartitionSpec(), rows), out_specs=rows, check_vma=False
+def _shapes(tree: Any) -> Shapes:
+    leaves, structure = jax.tree.flatten(tree)
+    return structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
+
+
+@functools.lru_cache(maxsize=128)
+def _compiled(
+    function: Callable[..., Any],
+    options: tuple[Hashable, ...],
+    mesh: Mesh,
+    variables: Shapes,
+    batch: Shapes,
+) -> Callable[[Any, Batch], Any]:
+    everywhere, rows = PartitionSpec(), PartitionSpec("rows")
+
+    def abstract(shapes: Shapes, spec: PartitionSpec) -> Any:
+        structure, leaves = shapes
+        sharding = NamedSharding(mesh, spec)
+        return structure.unflatten(jax.ShapeDtypeStruct(*x, sharding=sharding) for x in leaves)
+
+    def build() -> jax.stages.Compiled:
+        sharded = jax.shard_map(
+            functools.partial(function, *options),
+            mesh=mesh,
+            in_specs=(everywhere, rows),
+            out_specs=rows,
+            check_vma=False,
         )
-    )
+        arguments = abstract(variables, everywhere), abstract(batch, rows)
+        return jax.jit(sharded).lower(*arguments).compile()
+
+    key = function.__module__, function.__name__, options, variables, batch
+    return kept(key, list(mesh.devices.flat), build)
 
 
 def batches(

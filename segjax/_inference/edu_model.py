@@ -6,7 +6,7 @@ constraints bind single tokens, so the joined path obeys them; and memory stays 
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -14,7 +14,6 @@ from typing import Any, Self
 import jax
 import numpy as np
 
-from segjax import ops
 from segjax._cuts import INSIDE, SENTENCE_START, Cuts, allowed_labels, find_cuts
 from segjax._document import Document
 from segjax._encoders.pieces import PieceTokenizer
@@ -64,7 +63,7 @@ class EduModel:
     def __init__(self, inputs: TaggerInputs, variables: Any) -> None:
         self.settings = inputs.settings
         self._inputs = inputs
-        self._network = Replicated(decoder(self.settings.network), variables)
+        self._network = Replicated(_decode, self.settings.network, variables=variables)
         self._check_script = ScriptWarning(self.settings.script)
 
     @classmethod
@@ -137,21 +136,16 @@ def tagger_windows(cuts: Cuts, settings: TaggerSettings) -> Iterator[Window]:
         yield from windows(start, stop, length=settings.window, margin=settings.margin)
 
 
-@functools.cache
-def decoder(shape: TaggerShape) -> Callable[[Any, Batch], tuple[jax.Array, jax.Array]]:
-    """One function a shape, so that models of the same shape share their compiled code."""
+def _decode(shape: TaggerShape, variables: Any, batch: Batch) -> tuple[jax.Array, jax.Array]:
+    from segjax import ops
+    from segjax._models.tagger import Tagger
 
-    def decode(variables: Any, batch: Batch) -> tuple[jax.Array, jax.Array]:
-        from segjax._models.tagger import Tagger
-
-        outputs: Any = Tagger(shape).apply(variables, batch)
-        crf, emissions = outputs
-        return (
-            ops.crf_viterbi(crf, emissions, batch["lengths"], allowed=batch["allowed"]),
-            ops.crf_marginals(crf, emissions, batch["lengths"], allowed=batch["allowed"]),
-        )
-
-    return decode
+    outputs: Any = Tagger(shape).apply(variables, batch)
+    crf, emissions = outputs
+    return (
+        ops.crf_viterbi(crf, emissions, batch["lengths"], allowed=batch["allowed"]),
+        ops.crf_marginals(crf, emissions, batch["lengths"], allowed=batch["allowed"]),
+    )
 
 
 def _cuts(documents: Iterable[Document]) -> Iterator[Cuts]:

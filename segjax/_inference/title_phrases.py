@@ -1,10 +1,11 @@
 """The phrases of a chapter that could be its title, and the evidence for each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -21,10 +22,11 @@ _WORD = regex.compile(
 )
 _NOT_SPEECH = regex.compile(r"\[[^\[\]\n]{0,40}\]|(?:https?://|www\.)\S+")
 _STOP = regex.compile(r"[.?!。？！]|\n\s*\n")
-_OPENING_WORDS = 400
+_OPENING_WORDS = 250
 _MAX_WORDS, _MAX_CLAUSE_WORDS = 5, 9
 _MAX_CHARACTERS, _MAX_CLAUSE_CHARACTERS = 45, 60
 _LONGEST_LOOP = 30
+_NAME_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,11 @@ class _Opening:
         self.quote = np.array([any(mark in gap for mark in '"“”') for gap in gaps])
         self.unfit = self.among(lists.FILLERS) | words.looping[:size]
         self.unfit[1:] |= np.array([a == b for a, b in pairwise(self.lower)], bool)
+        self._drop_senders()
         shortened = np.array([_is_contraction(word) for word in self.lower], bool)
+        adverbs = np.array([word.endswith(lists.ADVERB_ENDINGS) for word in self.lower], bool)
         self.content = ~(self.among(lists.FUNCTION_WORDS) | self.unfit | shortened)
-        self.vague = self.content & self.among(lists.VAGUE)
+        self.vague = self.content & (self.among(lists.VAGUE) | adverbs)
         self.named = np.array([len(w) > 1 and not w[0].isdigit() for w in self.lower], bool)
         self.named &= self.content & ~self.vague
         self.cued = self._cued()
@@ -120,13 +124,25 @@ class _Opening:
     def among(self, vocabulary: frozenset[str]) -> np.ndarray:
         return np.array([word in vocabulary for word in self.lower], bool)
 
+    def _after(self, pattern: re.Pattern[str]) -> list[int]:
+        """The word after each match."""
+        starts = np.cumsum([0, *(len(word) + 1 for word in self.lower)])
+        return [int(starts.searchsorted(m.end())) for m in pattern.finditer(" ".join(self.lower))]
+
+    def _drop_senders(self) -> None:
+        for first in self._after(lists.SENDER):
+            for index in range(first, min(first + _NAME_WORDS, self.size)):
+                is_rare = index == first + 1 and self.words.counts[self.words.stems[index]] == 1
+                is_name = is_rare or not self.written[index].islower()
+                if index > first and (self.pause[index] or not is_name):
+                    break
+                self.unfit[index] |= self.lower[first] not in lists.DETERMINERS
+
     def _cued(self) -> np.ndarray:
         """The word after each cue phrase, and the first from there that is more than filler."""
-        starts = np.fromiter(accumulate((len(w) + 1 for w in self.lower), initial=0), np.int64)
         skipped = np.append(self.unfit | self.among(lists.DETERMINERS), False)
         cued = np.zeros(self.size + 1, bool)
-        for cue in lists.CUE.finditer(" ".join(self.lower)):
-            index = int(starts.searchsorted(cue.end()))
+        for index in self._after(lists.CUE):
             while skipped[index]:
                 index += 1
             cued[index] = not self.stop[index]
@@ -161,7 +177,9 @@ def _spans(opening: _Opening) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     question = clause & opening.asks[last + 1] & (last - first > 1)
     question &= (wh_word | opening.among(lists.AUXILIARIES))[first]
     announced = clause & (opening.cued[first] | (opening.quote[first] & opening.quote[last + 1]))
-    keep = phrase | question | (announced & (opening.content | wh_word)[first])
+    announced &= (opening.content | wh_word)[first] & (_sums(foreign, first + 1, last) < 2)
+    announced &= _sums(opening.among(lists.RAMBLING), first, last) == 0
+    keep = phrase | question | announced
     return first[keep], last[keep], question[keep]
 
 
@@ -201,6 +219,7 @@ def _phrases(
         "weight": mean(weight),
         "total_weight": np.sqrt(_sums(weight, first, last)),
         "frequency": mean(np.log1p(counts) * opening.named),
+        "said_once": _sums((counts > 1) & opening.named, first, last) == 0,
         "own_share": mean(own),
         "repeated": _sums(bond[:-1] * content * np.roll(content, 1), first + 1, last) / size,
         "breaks_a_pair": bond[first] * before(content) + bond[last + 1] * after(content),
@@ -221,8 +240,11 @@ def _phrases(
         "ends_mid_phrase": after(content),
         "ends_clause": ~joined_right,
         "stands_alone": ~joined_left & ~joined_right & (size == 1),
-        "after_noun_marker": before(opening.among(lists.DETERMINERS | lists.PREPOSITIONS)),
+        "after_determiner": before(opening.among(lists.DETERMINERS)),
+        "after_sender_marker": before(opening.among(lists.BEFORE_SENDERS)),
         "after_verb_marker": before(opening.among(lists.BEFORE_VERBS)),
-        "before_object": after(opening.among(lists.DETERMINERS | lists.PRONOUNS)),
+        "after_auxiliary": before(opening.among(lists.AUXILIARIES)) & ~opening.cued[first],
+        "before_auxiliary": after(opening.among(lists.AUXILIARIES)),
+        "before_object": after(opening.among(lists.DETERMINERS | lists.PRONOUNS | lists.PARTICLES)),
     }
     return Phrases(words, first, last, features)

@@ -11,6 +11,7 @@ DETERMINERS = _words("a an the your my our their his its some any each every ano
 # The only function words that a key phrase may hold, and then only between other words.
 LINKS = _words("of and for in on to with from vs versus or a an the your de du des del von und")
 PREPOSITIONS = _words("about of for in on with from into at by through around between without")
+PARTICLES = _words("out up off down")
 QUESTION_WORDS = _words("what what's how why when where which who")
 AUXILIARIES = _words("is are was were do does did can could should would will has have")
 PRONOUNS = _words("i you we they he she it me us them him this that these those")
@@ -20,12 +21,16 @@ BEFORE_VERBS = _words(
     didn't can't won't i'll you'll we'll i've you've we've i'm you're we're they're gonna wanna
     let's just not never also"""
 )
+BEFORE_SENDERS = _words("from by thanks hey hi i'm")
+# A clause with one of these is talk about the subject, not a name for it.
+RAMBLING = _words("i we they he she it this that which here there then just really but because")
+ADVERB_ENDINGS = ("ally", "ely", "tly", "sly", "rly", "kly", "dly", "gly", "ully", "ably")
 # No title holds one of these.
 FILLERS = _words(
     """uh um uhm er erm ah oh ooh hm hmm mm mhm huh yeah yep yup yes nope okay ok alright hey hi
     hello bye goodbye wow whoa haha ha gonna wanna gotta kinda sorta basically actually literally
     obviously honestly anyway anyways blah cool awesome thanks thank please sorry dude guys stuff
-    like so well inaudible crosstalk applause laughter laughs blank_audio"""
+    like so well duper inaudible crosstalk applause laughter laughs blank_audio"""
 )
 FUNCTION_WORDS = (
     DETERMINERS | LINKS | PREPOSITIONS | QUESTION_WORDS | AUXILIARIES | PRONOUNS | BEFORE_VERBS
@@ -40,7 +45,7 @@ FUNCTION_WORDS = (
     above below behind via per only something anything nothing everything someone anyone everyone
     somebody anybody everybody nobody one ones let lot lots bit kind sort thing things get gets got
     getting go goes going went say says said saying know think mean guess want wants wanted talk
-    talks talking talked called titled next etc else soon instead almost enough once
+    talks talking talked called titled next etc else soon instead almost enough once general quick
     el los las una que por para con como pero es la le les une est dans pour pas qui sur avec nous
     vous je il et au ce der die das ein eine einen ist nicht mit auf für sich auch wir ich sie zu
     im dem den и в не на что с это как мы я по но а к о из"""
@@ -59,9 +64,14 @@ VAGUE = _words(
     amazing favorite last first second third final two three four five six seven eight nine ten
     time times day days week weeks month year years ago minute minutes way ways people person folks
     guy man part point case fact idea reason example question questions answer item items topic
-    topics section episode number couple bunch end back away together tip tips lastly finally"""
+    topics section episode number couple bunch end back away together tip tips lastly finally
+    hundred thousand related"""
 )
 
+# Ends just before the name of a listener who wrote in.
+SENDER = re.compile(
+    r"\b(?:questions?|one|this|next)(?: here)?(?: is| comes| came)?(?: in)? from(?= )"
+)
 # Each ends just before the subject is named. They are matched on lower-case words joined by spaces.
 CUE = re.compile(
     r"""\b(?:

@@ -12,9 +12,35 @@ from segjax._layout import find_layout
 
 # Printed by `python benchmarks/fit_titles.py`.
 WEIGHTS = {
-    "lateness": -1.0,
-    "total_weight": 2.0,
-    "cued": 2.0,
+    "lateness": -4.54,
+    "weight": -0.36,
+    "total_weight": 0.91,
+    "frequency": 2.44,
+    "said_once": -2.57,
+    "own_share": 0.56,
+    "repeated": 0.57,
+    "breaks_a_pair": -1.03,
+    "cued": 2.25,
+    "early_cue": 2.53,
+    "quoted": 0.91,
+    "question": 0.06,
+    "one_word": -1.30,
+    "length": 2.63,
+    "function_words": -2.81,
+    "vague": -0.60,
+    "vague_edge": -1.48,
+    "capitals": 0.47,
+    "short_words": 0.54,
+    "noun_ending": 0.20,
+    "verb_ending": -0.40,
+    "starts_mid_phrase": -2.09,
+    "ends_mid_phrase": -0.54,
+    "ends_clause": 1.96,
+    "stands_alone": -0.78,
+    "after_determiner": -1.24,
+    "after_sender_marker": -0.99,
+    "after_verb_marker": -0.77,
+    "before_object": -0.62,
 }
 
 _HEADING_SEARCH = 2000

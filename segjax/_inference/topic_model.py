@@ -53,7 +53,7 @@ class TopicModel:
         self.settings = settings
         self._tokenizer = tokenizer
         self._constants = variables["constants"]
-        self._network = Replicated(_predictor(settings.network), variables)
+        self._network = Replicated(_predict, settings.network, variables=variables)
         self._check_script = ScriptWarning(settings.script)
 
     @classmethod
@@ -145,13 +145,9 @@ def _receive(placed: Placed, probabilities: np.ndarray) -> None:
     placed[1].stitch(probabilities, placed[0].probabilities)
 
 
-@functools.cache
-def _predictor(shape: TopicShape) -> Callable[[Any, Batch], tuple[jax.Array]]:
-    def predict(variables: Any, batch: Batch) -> tuple[jax.Array]:
-        from segjax._models.topics import TopicNetwork
+def _predict(shape: TopicShape, variables: Any, batch: Batch) -> tuple[jax.Array]:
+    from segjax._models.topics import TopicNetwork
 
-        logits: Any = TopicNetwork(shape).apply(variables, batch)
-        speech, written = logits[:, :, SPEECH_OUTPUT], logits[:, :, TOP_LEVEL_OUTPUT]
-        return (jax.nn.sigmoid(jax.numpy.where(batch["is_speech"], speech, written)),)
-
-    return predict
+    logits: Any = TopicNetwork(shape).apply(variables, batch)
+    speech, written = logits[:, :, SPEECH_OUTPUT], logits[:, :, TOP_LEVEL_OUTPUT]
+    return (jax.nn.sigmoid(jax.numpy.where(batch["is_speech"], speech, written)),)

@@ -1,11 +1,16 @@
 """The corpora that a topic config names."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from segjax._corpora.labelled import TopicDocument
+from segjax._corpora.sections import topic_document
+from segjax._corpora.tfds_records import topic_outline
+from segjax._corpora.tfds_sources import PREFIX, tfds_items
 from segjax._corpora.topic import load_topic_corpus
 from segjax._document import Document
+from segjax._errors import SegjaxError
 from segjax._inference.edu_model import EduModel
 from segjax._inference.folders import find_model, load_model
 from segjax._result import segments_at
@@ -18,11 +23,25 @@ def corpus_names(listed: str) -> list[str]:
 
 
 def read_corpus(name: str, split: str, *, protocol: str, seed: int) -> Iterator[TopicDocument]:
+    name, split = _name_and_split(name, split)
+    return load_topic_corpus(name, split, protocol=protocol, seed=seed, split_sentences=_sentences)
+
+
+def random_access(name: str) -> Sequence[TopicDocument] | None:
+    """The training documents of a TFDS data set, each read when it is needed; else None."""
+    return tfds_items(*_name_and_split(name, "train"), _whole) if name.startswith(PREFIX) else None
+
+
+def _name_and_split(name: str, split: str) -> tuple[str, str]:
     """`name` may end in ":SPLIT", which then takes the place of `split`."""
     source, _, chosen = name.rpartition(":")
-    if chosen in _SPLITS and source:
-        name, split = source, chosen
-    return load_topic_corpus(name, split, protocol=protocol, seed=seed, split_sentences=_sentences)
+    return (source, chosen) if chosen in _SPLITS and source else (name, split)
+
+
+def _whole(record: Mapping[str, Any], place: str) -> TopicDocument:
+    if labelled := topic_document(topic_outline(record, place), "all"):
+        return labelled
+    raise SegjaxError(f"{place} has only blank sentences: remove it from the data set")
 
 
 def _sentences(text: str) -> list[str]:

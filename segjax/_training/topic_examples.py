@@ -10,6 +10,7 @@ from segjax._corpora.sections import TOP_LEVEL
 from segjax._inference.topic_inputs import Sentences
 
 _NO_BOUNDARY, NO_HEADING = 99, -1
+_MEASURED = 1000
 
 
 class TopicExample(NamedTuple):
@@ -54,12 +55,18 @@ class Source:
     def __init__(self, examples: Sequence[TopicExample], window: int, marks: np.ndarray) -> None:
         self._examples = examples
         self._marks = marks
-        rows = np.cumsum([max(1, example.size / window) for example in examples])
-        self._cumulative = rows / rows[-1]
-        self.sentences = sum(example.size for example in examples)
+        # Of documents that stay on disk only a sample is measured, and all are equally likely.
+        in_memory = isinstance(examples, list)
+        sizes = np.array([e.size for e in (examples if in_memory else examples[:_MEASURED])])
+        rows = np.maximum(1, sizes / window).cumsum()
+        self._cumulative = rows / rows[-1] if in_memory else None
+        self.sentences = round(sizes.mean() * len(examples))
 
     def plain(self, random: np.random.Generator) -> TopicExample:
-        example = self._examples[int(np.searchsorted(self._cumulative, random.random()))]
+        if self._cumulative is None:
+            example = self._examples[int(random.integers(len(self._examples)))]
+        else:
+            example = self._examples[int(np.searchsorted(self._cumulative, random.random()))]
         return example if random.random() < 0.3 else _hiding(example, "new_paragraph")
 
     def document(self, random: np.random.Generator) -> TopicExample:

@@ -3,9 +3,7 @@
 import dataclasses
 import functools
 import string
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -14,38 +12,31 @@ import numpy as np
 import optax
 from ml_collections import ConfigDict
 
-from segjax._corpora.labelled import TopicDocument
+from segjax._corpora.lazy import Mapped
 from segjax._encoders.piece_table import word_piece_table
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError
 from segjax._inference.folders import SavedModel
 from segjax._inference.topic_inputs import (
     Decoding,
-    Sentences,
     TopicSettings,
-    read_sentences,
     window_arrays,
 )
-from segjax._inference.topic_model import Passage, TopicModel, sentence_encoder
+from segjax._inference.topic_model import Passage, TopicModel
 from segjax._inference.windows import padded, padded_lengths
-from segjax._models.settings import BOUNDARY_OUTPUTS, HEADING_CLASSES, Noise, TopicShape
+from segjax._models.settings import BOUNDARY_OUTPUTS, Noise, TopicShape
 from segjax._models.topics import TopicNetwork
-from segjax._result import Boundaries, segments_at
-from segjax._training.feature_cache import ArrayCache
 from segjax._training.mixing import draws
 from segjax._training.outside import hub_encoder
-from segjax._training.progress import Progress, say
 from segjax._training.task import Variables
-from segjax._training.topic_corpora import corpus_names, read_corpus
 from segjax._training.topic_evaluation import DOCUMENT, SPEECH, Tuned, tune
 from segjax._training.topic_examples import NO_HEADING, Source, TopicExample, topic_example
+from segjax._training.topic_reading import Corpus, CorpusReader, heading_classes, rarity
 
-_SIF_SMOOTHING = 2e-4
 _LECTURE_SHARE = 0.15
 _SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
 _SHORTEST_FILLER = 12
 
-Corpus = list[tuple[TopicDocument, Sentences]]
 Draw = Callable[[np.random.Generator], TopicExample]
 
 
@@ -66,19 +57,18 @@ class TopicTask:
             encoder=hub_encoder(model),
         )
         self._network = TopicNetwork(self._settings.network, Noise(**config.noise))
-        self._encode = self._settings.encoder and sentence_encoder(self._settings.encoder)
+        reader = CorpusReader(self._tokenizer, self._settings.encoder, config.seed)
         self._dev = {
-            DOCUMENT: self._read(data.dev or data.corpus, "dev", data.protocol),
-            SPEECH: self._read(data.speech, "dev", "all"),
+            DOCUMENT: reader.dev(data.dev or data.corpus, data.protocol),
+            SPEECH: reader.dev(data.speech, "all"),
         }
-        written, spoken = (
-            self._read(names, "train", "all") for names in (data.corpus, data.speech)
-        )
+        written = reader.train(data.corpus, data.most_sentences)
+        spoken = reader.train(data.speech, data.most_sentences)
         self._constants = {
             "table": word_piece_table(
                 model.table, revision=model.table_revision or None, columns=model.table_columns
             ),
-            "rarity": self._rarity([written, spoken]),
+            "rarity": rarity([written, spoken], self._tokenizer),
         }
         documents, speech = self._sources(written), self._sources(spoken)
         speech_share = data.speech_share if speech else 0
@@ -181,66 +171,17 @@ class TopicTask:
             room -= len(arrays["pieces"])
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
-    def _read(self, names: str, split: str, protocol: str) -> list[Corpus]:
-        corpora: list[Corpus] = []
-        for name in corpus_names(names):
-            say(f"Reading {name}")
-            documents = read_corpus(name, split, protocol=protocol, seed=self._config.seed)
-            most = self._config.data.most_sentences if split == "train" else None
-            corpus = list(_up_to(most, documents))
-            progress = Progress("document", len(corpus))
-            corpora.append([])
-            for labelled in corpus:
-                sentences = self._sentences(labelled, with_paragraphs=split == "train")
-                corpora[-1].append((labelled, sentences))
-                progress.report(len(corpora[-1]), every_seconds=30)
-        return corpora
-
-    def _sentences(self, labelled: TopicDocument, *, with_paragraphs: bool) -> Sentences:
-        starts = labelled.document.sentence_starts or ()
-        segments = segments_at(labelled.document, Boundaries(starts, [1.0] * len(starts)))
-        paragraphs = labelled.paragraph_starts if with_paragraphs else ()
-        sentences = read_sentences(segments, paragraphs, self._tokenizer)
-        if not self._encode:
-            return sentences
-        cache = ArrayCache("sentences", self._settings.encoder)
-        encoded = cache.get(
-            (labelled.document.text, starts), functools.partial(self._encode, segments)
-        )
-        return sentences._replace(encoded=encoded)
-
     def _sources(self, corpora: Sequence[Corpus]) -> list[Source]:
-        headings = Counter(h.lower() for corpus in corpora for d, _ in corpus for h in d.headings)
-        classes = {name: i for i, (name, _) in enumerate(headings.most_common(HEADING_CLASSES))}
+        classes = heading_classes(corpora)
         marks = np.zeros(self._tokenizer.vocabulary_size, bool)
         for ids in self._tokenizer.encode(list(string.punctuation.replace("'", "") + "“”–—…")):
             marks[ids] = True
-        return [
-            Source([topic_example(*pair, classes) for pair in corpus], self._settings.window, marks)
-            for corpus in corpora
-        ]
-
-    def _rarity(self, genres: Iterable[Sequence[Corpus]]) -> np.ndarray:
-        """SIF weights (Arora et al. 2017). A piece that is common in either genre weighs little."""
-        frequency = np.zeros(self._tokenizer.vocabulary_size)
-        for corpora in filter(None, genres):
-            pieces = np.concatenate(
-                [s.pieces for corpus in corpora for _, s in islice(corpus, 5000)]
-            )
-            counts = np.bincount(pieces[pieces > 0], minlength=len(frequency))
-            frequency = np.maximum(frequency, counts / max(counts.sum(), 1))
-        rarity = _SIF_SMOOTHING / (_SIF_SMOOTHING + frequency)
-        rarity[[0, self._tokenizer.unknown_id or 0]] = 0
-        return rarity.astype(np.float32)
-
-
-def _up_to(sentences: int | None, documents: Iterable[TopicDocument]) -> Iterable[TopicDocument]:
-    read = 0
-    for labelled in documents:
-        yield labelled
-        read += len(labelled.document.sentence_starts or ())
-        if sentences is not None and read >= sentences:
-            return
+        sources = []
+        for corpus in corpora:
+            examples = Mapped(lambda pair: topic_example(pair[0], pair[1], classes), corpus)
+            kept = list(examples) if isinstance(corpus, list) else examples
+            sources.append(Source(kept, self._settings.window, marks))
+        return sources
 
 
 def _targets(example: TopicExample, span: slice, is_speech: bool) -> dict[str, np.ndarray]:

@@ -1,0 +1,115 @@
+"""Speed and memory of the whole `segjax` command, as ratios within this run.
+
+    python benchmarks/speed.py
+
+Needs GUM and podcast-syntax under $SEGJAX_DATA, and an idle Linux machine. "Once started" means
+less the time of the same command on one line, with the compilation cache warm.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from segjax._corpora.edu import load_edu_corpus
+from segjax._corpora.topic import load_topic_corpus
+from segjax._formats.times import short_stamp
+
+SEGJAX = (sys.executable, "-m", "segjax")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+
+def cost(*command: object, repeats: int = 3) -> Cost:
+    """The fastest of several runs."""
+    runs = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        runs.append(Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9))
+    return min(runs)
+
+
+def matrix_gigaflops(size: int = 2048) -> float:
+    matrix = np.random.default_rng(0).random((size, size), np.float32)
+    seconds = []
+    for _ in range(10):
+        began = time.perf_counter()
+        matrix @ matrix
+        seconds.append(time.perf_counter() - began)
+    return 2 * size**3 / min(seconds) / 1e9
+
+
+def write_jsonl(path: Path, texts: list[str]) -> Path:
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    return path
+
+
+def repeated(texts: list[str], words: int) -> list[str]:
+    taken, stream = [], cycle(texts)
+    while words > 0:
+        taken.append(next(stream))
+        words -= len(taken[-1].split())
+    return taken
+
+
+def edus(folder: Path) -> None:
+    documents = [labelled.document for labelled in load_edu_corpus("eng.erst.gum", "train")]
+    texts = [document.text for document in documents]
+    command = (*SEGJAX, "edus", "--format=jsonl")
+    start = cost(
+        *command, write_jsonl(folder / "line.jsonl", ["It rained, so we left."]), repeats=5
+    )
+    jax = cost(sys.executable, "-c", "import jax; jax.devices()", repeats=5).seconds
+    print(f"start-up: {start.seconds:.2f} s, {start.seconds / jax:.2f} times JAX's own")
+    print(f"--help: {cost(*SEGJAX, '--help').seconds / jax:.2f} times JAX's start-up")
+
+    seconds = cost(*command, write_jsonl(folder / "gum.jsonl", texts)).seconds - start.seconds
+    speed = sum(len(document.token_starts or ()) for document in documents) / seconds
+    rate = matrix_gigaflops()
+    print(f"edus: {speed:,.0f} tokens/s at {rate:.0f} GFLOP/s, {speed / rate:.0f} for each GFLOP/s")
+
+    tenth = repeated(texts, 100_000)
+    for shape, pack in (("many documents", list), ("one document", lambda t: ["\n\n".join(t)])):
+        small = cost(*command, write_jsonl(folder / "small.jsonl", pack(tenth)), repeats=2)
+        large = cost(*command, write_jsonl(folder / "large.jsonl", pack(tenth * 10)), repeats=1)
+        ratio = (large.seconds - start.seconds) / (small.seconds - start.seconds)
+        print(
+            f"{shape}: ten times the text takes {ratio:.1f} times as long once started; "
+            f"a million words peak at {large.gigabytes:.2f} GB"
+        )
+
+
+def chapters(folder: Path) -> None:
+    episodes = (labelled.document for labelled in load_topic_corpus("podcast-syntax", "dev"))
+    episode = next(document for document in episodes if (document.duration or 0) > 3600)
+    lines = [
+        f"[{short_stamp(cue.start_time)}] {episode.text[cue.start : cue.end]}\n"
+        for cue in episode.cues
+        if cue.start_time is not None and cue.start_time <= 3600
+    ]
+    (folder / "hour.txt").write_text("".join(lines), "utf-8")
+    (folder / "line.txt").write_text("[0:00] Welcome to the show.\n")
+    command = (*SEGJAX, "chapters", "--input-format=timestamped", "--format=jsonl")
+    hour, line = (cost(*command, folder / name).seconds for name in ("hour.txt", "line.txt"))
+    print(f"chapters: an hour takes {hour:.2f} s, {hour / line:.2f} times a one-line file")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        edus(Path(scratch))
+        chapters(Path(scratch))

@@ -1,0 +1,141 @@
+"""tensorflow-datasets builders. They write ArrayRecord files, which need no TensorFlow."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from segjax._corpora.edu import load_edu_corpus
+from segjax._corpora.gum_download import GUM
+from segjax._corpora.location import find_corpus
+from segjax._corpora.rstdt import load_rstdt, rstdt_folder
+from segjax._corpora.splits import SPLITS, MissingSplit
+from segjax._corpora.tfds_records import edu_record, topic_record
+from segjax._corpora.topic import load_topic_corpus
+from segjax._errors import SegjaxError
+
+try:
+    import tensorflow_datasets as tfds
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "TFDS data sets need another package: pip install tensorflow-datasets importlib_resources",
+        name=error.name,
+    ) from error
+
+Splits = dict[str, Iterator[tuple[int, dict[str, Any]]]]
+
+
+class _Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
+    """Subclasses give `_features`, and `_split_generators` through `_splits`."""
+
+    VERSION = tfds.core.Version("1.0.0")
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"file_format": options.get("file_format") or "array_record"})
+
+    def _info(self) -> Any:
+        features = tfds.features.FeaturesDict(self._features())
+        return tfds.core.DatasetInfo(builder=self, description=self.__doc__, features=features)
+
+    def _features(self) -> dict[str, Any]:
+        offsets = tfds.features.Tensor(shape=(None,), dtype=np.int32)
+        texts = dict.fromkeys(("id", "text", "genre"), tfds.features.Text())
+        return texts | dict.fromkeys(("edu_starts", "sentence_starts", "token_starts"), offsets)
+
+    def _splits(self, read: Callable[[str], Iterable[Any]], record: Callable[..., Any]) -> Splits:
+        splits = {}
+        for split in SPLITS:
+            with suppress(MissingSplit):
+                splits[split] = self._generate_examples(map(record, read(split)))
+        return splits
+
+    def _generate_examples(self, records: Iterable[Any]) -> Iterator[tuple[int, dict[str, Any]]]:
+        return ((number, record) for number, record in enumerate(records))
+
+
+class SegjaxGum(_Builder):
+    """GUM's EDUs (Zeldes 2017), as DISRPT released them. Some texts are non-commercial."""
+
+    def _split_generators(self, downloads: Any) -> Splits:
+        return self._splits(lambda split: load_edu_corpus(GUM, split), edu_record)
+
+
+class SegjaxRstdt(_Builder):
+    """The RST Discourse Treebank's EDUs, with DISRPT's dev split."""
+
+    MANUAL_DOWNLOAD_INSTRUCTIONS = (
+        "Get LDC2002T07 from the LDC, and unpack its rst_discourse_treebank folder into the "
+        "manual folder or $SEGJAX_DATA."
+    )
+
+    def _split_generators(self, downloads: Any) -> Splits:
+        root = _by_hand(downloads, rstdt_folder().name)
+        return self._splits(
+            lambda split: load_rstdt(split, disrpt_split=True, root=root), edu_record
+        )
+
+
+class SegjaxTopics(_Builder):
+    """Any topic corpus that segjax reads. The config's name is that of its folder."""
+
+    MANUAL_DOWNLOAD_INSTRUCTIONS = (
+        "Put the corpus in a folder with the config's name, in the manual folder or in "
+        "$SEGJAX_DATA/topic."
+    )
+    BUILDER_CONFIGS: ClassVar[list[Any]] = []
+    _FOLDER = "topics"
+
+    def __init__(self, *, config: Any = None, **options: Any) -> None:
+        named = tfds.core.BuilderConfig(name=config) if isinstance(config, str) else config
+        super().__init__(config=named, **options)
+
+    def _features(self) -> dict[str, Any]:
+        texts = tfds.features.Sequence(tfds.features.Text())
+        indices = tfds.features.Tensor(shape=(None,), dtype=np.int32)
+        seconds = tfds.features.Tensor(shape=(None,), dtype=np.float32)
+        return (
+            {"id": tfds.features.Text(), "duration": np.float32}
+            | dict.fromkeys(("sentences", "headings", "speakers"), texts)
+            | dict.fromkeys(("boundaries", "levels", "paragraph_starts"), indices)
+            | dict.fromkeys(("starts", "chapter_times"), seconds)
+        )
+
+    def _split_generators(self, downloads: Any) -> Splits:
+        name = self.builder_config.name if self.builder_config else self._FOLDER
+        folder = str(_by_hand(downloads, name) or find_corpus(name, "topic"))
+        return self._splits(lambda split: load_topic_corpus(folder, split), topic_record)
+
+
+class SegjaxWiki727k(SegjaxTopics):
+    """Wiki-727K (Koshorek et al. 2018), with the lead and every level. CC BY-SA 3.0."""
+
+    MANUAL_DOWNLOAD_INSTRUCTIONS = (
+        "Get Wiki-727K through https://github.com/koomri/text-segmentation, and unpack it as "
+        "wiki727k in the manual folder or in $SEGJAX_DATA/topic."
+    )
+    _FOLDER = "wiki727k"
+
+
+def find_builder(name: str) -> Any:
+    """One of ours, or a data set already on disk. TFDS's online catalogues are not asked."""
+    family, _, config = name.partition("/")
+    for kind in (SegjaxGum, SegjaxRstdt, SegjaxTopics, SegjaxWiki727k):
+        if family == kind.name and bool(config) == (kind is SegjaxTopics):
+            return kind(config=config or None)
+    try:
+        return tfds.core.read_only_builder.builder_from_files(name)
+    except (tfds.core.DatasetNotFoundError, ValueError) as error:
+        raise SegjaxError(
+            f"TFDS has no data set {name!r}: use segjax_gum, segjax_rstdt, segjax_wiki727k, "
+            "segjax_topics/CORPUS, or one that you have prepared in $TFDS_DATA_DIR"
+        ) from error
+
+
+def _by_hand(downloads: Any, name: str) -> Path | None:
+    # TFDS raises this where its manual folder is missing or empty.
+    with suppress(AssertionError):
+        if (path := Path(downloads.manual_dir) / name).exists():
+            return path
+    return None

@@ -1,0 +1,9 @@
+"""tensorflow-datasets builders over segjax's readers. Importing this module registers them.
+
+import segjax.tfds, tensorflow_datasets as tfds
+documents = tfds.data_source("segjax_gum", split="dev")
+"""
+
+from segjax._corpora.tfds_builders import SegjaxGum, SegjaxRstdt, SegjaxTopics, SegjaxWiki727k
+
+__all__ = ["SegjaxGum", "SegjaxRstdt", "SegjaxTopics", "SegjaxWiki727k"]

@@ -1,0 +1,68 @@
+import sys
+
+import pytest
+import tensorflow_datasets as tfds
+from disrpt_rows import disrpt
+from ldc_layout import write_ldc_corpus
+from made_topics import write_topic_corpus
+
+import segjax.tfds
+from segjax import SegjaxError
+from segjax._corpora.edu import MissingSplit, load_edu_corpus
+from segjax._corpora.topic import load_topic_corpus
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGJAX_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr(tfds.core.constants, "DATA_DIR", str(tmp_path / "tfds"))
+    yield tmp_path / "data"
+    assert "tensorflow" not in sys.modules
+
+
+def by_id(documents):
+    return {labelled.document.id: labelled for labelled in documents}
+
+
+def test_gum(root):
+    folder = root / "edu" / "eng.erst.gum"
+    folder.mkdir(parents=True)
+    for split in ("train", "dev", "test"):
+        rows = disrpt(f"GUM_news_{split}", f"|The {split} café shut |because it rained .")
+        (folder / f"eng.erst.gum_{split}.conllu").write_text(rows, "utf-8")
+    assert load_edu_corpus("tfds:segjax_gum", "dev") == load_edu_corpus("eng.erst.gum", "dev")
+    (record,) = tfds.data_source(segjax.tfds.SegjaxGum.name, split="test")
+    assert record["edu_starts"].tolist() == [0, 19]
+
+
+def test_rstdt_from_the_manual_folder(root, tmp_path):
+    with pytest.raises(SegjaxError, match="LDC2002T07"):
+        load_edu_corpus("tfds:segjax_rstdt", "test")
+    treebank = write_ldc_corpus(tmp_path / "tfds" / "downloads" / "manual")
+    expected = load_edu_corpus(str(treebank), "test")
+    assert by_id(load_edu_corpus("tfds:segjax_rstdt", "test")) == by_id(expected)
+
+
+def test_wiki727k(root):
+    for split in ("train", "dev"):
+        (root / "topic/wiki727k" / split).mkdir(parents=True)
+        page = "========,1,preface.\nA lead.\n========,2,History.\nIt began.\nIt ended.\n"
+        (root / "topic/wiki727k" / split / "1").write_text(page)
+    (page,) = load_topic_corpus("tfds:segjax_wiki727k", "dev", protocol="koshorek")
+    assert (page.document.text, page.headings) == ("It began. It ended.", ("History",))
+    with pytest.raises(MissingSplit, match="no test split"):
+        load_topic_corpus("tfds:segjax_wiki727k", "test")
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_any_topic_corpus_comes_back_whole(root, timed):
+    write_topic_corpus(root / "topic" / "mine", timed=timed)
+    expected = by_id(load_topic_corpus("mine", "train"))
+    assert by_id(load_topic_corpus("tfds:segjax_topics/mine", "train")) == expected
+    with pytest.raises(SegjaxError, match="no EDU document"):
+        load_edu_corpus("tfds:segjax_topics/mine", "train")
+
+
+def test_an_unknown_name():
+    with pytest.raises(SegjaxError, match="TFDS has no data set 'nope'"):
+        load_edu_corpus("tfds:nope", "train")
