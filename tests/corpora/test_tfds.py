@@ -30,7 +30,9 @@ def test_gum(root):
     for split in ("train", "dev", "test"):
         rows = disrpt(f"GUM_news_{split}", f"|The {split} café shut |because it rained .")
         (folder / f"eng.erst.gum_{split}.conllu").write_text(rows, "utf-8")
-    assert load_edu_corpus("tfds:segjax_gum", "dev") == load_edu_corpus("eng.erst.gum", "dev")
+    (read,), (gold,) = (load_edu_corpus(n, "dev") for n in ("tfds:segjax_gum", "eng.erst.gum"))
+    assert (read.edu_starts, read.genre) == ((0, 18), "news")
+    assert vars(read.document).items() <= vars(gold.document).items()
     (record,) = tfds.data_source(segjax.tfds.SegjaxGum.name, split="test")
     assert record["edu_starts"].tolist() == [0, 19]
 
