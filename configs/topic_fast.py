@@ -19,8 +19,8 @@ def get_config(stage: str = "second") -> ConfigDict:
     config.noise.word_dropout = 0.1
     config.noise.variational = True
     config.train.batch_size = 12
-    config.train.steps_per_epoch = 500
-    config.train.epochs = 5
+    config.train.steps_per_epoch = 700
+    config.train.epochs = 6
     config.train.learning_rate = 3e-3
     config.train.schedule = "cosine"
     config.train.weight_decay = 0.05
@@ -28,4 +28,8 @@ def get_config(stage: str = "second") -> ConfigDict:
     if stage == "second":
         config.start_from = "runs/topic_fast-first"
         config.data.speech = "podcast-syntax,podcast-optech,qmsum"
+        config.data.speech_share = 0.35
+        config.train.steps_per_epoch = 300
+        config.train.epochs = 4
+        config.train.learning_rate = 1.5e-3
     return config

@@ -65,13 +65,19 @@ def topic() -> ConfigDict:
     data.augment = True  # Also train on joined, thinned and unpunctuated copies.
 
     model = config.model
+    # "cohesion" is the shipped network, over `table`. The others read `word_vectors`, and no
+    # speech: the paper's "hierarchical" network, and the baselines "distance", "sif" and "random".
+    model.system = "cohesion"
+    model.word_vectors = ""  # A GloVe or fastText text file; a relative path is under $SEGJAX_DATA.
+    model.attention = False  # The hierarchical network's self-attention over words,
+    model.pooling = "mean"  # and how it joins them into a sentence: "mean" or "max".
     model.table = ""  # A hub model or folder, whose word-piece table gives frozen embeddings.
     model.table_revision = ""
     model.table_columns = 128
     model.encoder = ""  # A hub model or folder, whose frozen layers add a vector a sentence.
     model.encoder_revision = ""
     model.encoder_layers = (6,)
-    model.word_width = 40
+    model.word_width = 40  # Of a word piece's vector, or of the word-level BiLSTMs.
     model.hidden = 96
     model.window = 160  # Sentences read at once, in training too,
     model.margin = 32  # of which this many at each inner edge are only context in inference.

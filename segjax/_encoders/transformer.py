@@ -10,8 +10,6 @@ import jax.numpy as jnp
 from segjax._encoders.transformer_files import TransformerFiles, TransformerShape
 from segjax._errors import SegjaxError
 
-__all__ = ["Transformer", "TransformerShape", "hidden_states", "load_transformer"]
-
 # Finite, so that a row with no pieces attends evenly and gives no NaN.
 _MASKED = -1e30
 
@@ -46,6 +44,14 @@ def load_transformer(
         "layers": [jax.device_put(files.layer(number)) for number in range(layers)],
     }
     return Transformer(dataclasses.replace(files.shape, layers=layers), parameters)
+
+
+def with_bfloat16_kernels(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Products then take bfloat16 and add up in float32: faster where the hardware has it."""
+    return jax.tree.map_with_path(
+        lambda path, leaf: leaf.astype(jnp.bfloat16) if path[-1].key == "kernel" else leaf,
+        parameters,
+    )
 
 
 def hidden_states(
@@ -131,7 +137,12 @@ def _einsum(subscripts: str, left: jax.Array, right: jax.Array) -> jax.Array:
 
 
 def _dense(weights: dict[str, jax.Array], rows: jax.Array) -> jax.Array:
-    return _einsum("ni,io->no", rows, weights["kernel"]) + weights["bias"][None, :]
+    kernel = weights["kernel"]
+    if kernel.dtype == jnp.bfloat16:
+        product = jnp.dot(rows.astype(kernel.dtype), kernel, preferred_element_type=rows.dtype)
+    else:
+        product = _einsum("ni,io->no", rows, kernel)
+    return product + weights["bias"][None, :]
 
 
 def _gelu(x: jax.Array) -> jax.Array:

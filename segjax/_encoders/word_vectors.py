@@ -65,16 +65,16 @@ class WordVectors:
 
     def lookup(self, words: Sequence[str]) -> np.ndarray:
         """float32 [N, dimension]: each word's vector, else its lower-case form's, else zeros."""
-        rows = self.ranks(words)
-        vectors = self._vectors[rows]
+        return self.take(self.ranks(words))
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        """The vectors in these rows of the file; zeros for a negative row."""
+        vectors = self._vectors[np.maximum(rows, 0)]
         vectors[rows < 0] = 0
         return vectors
 
     def ranks(self, words: Sequence[str]) -> np.ndarray:
-        """[N] rows of the file that `lookup` uses, from 0; -1 where it gives zeros.
-
-        These files list words from the most frequent down, so a rank estimates a frequency.
-        """
+        """[N] rows of the file that `lookup` uses, from 0; -1 where it gives zeros."""
         rows = self._find(words)
         missing = np.flatnonzero(rows < 0)
         rows[missing] = self._find(words[i].lower() for i in missing.tolist())

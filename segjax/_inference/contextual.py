@@ -1,5 +1,6 @@
 """A frozen encoder's layers at each token: [tokens, layers, D] in float16, one array a row."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from segjax._encoders.pieces import PieceTokenizer
-from segjax._encoders.transformer import TransformerShape, hidden_states, load_transformer
+from segjax._encoders.transformer import hidden_states, load_transformer, with_bfloat16_kernels
+from segjax._encoders.transformer_files import TransformerShape
 from segjax._errors import SegjaxError
 from segjax._inference.devices import Batch, Replicated, batches
 from segjax._inference.lexicon import Lexicon
@@ -39,9 +41,10 @@ class PieceEncoder:
         )
         self.tokenizer = PieceTokenizer.load(name, revision=revision, instead=instead)
         self.most_pieces = min(model.shape.max_positions, _LENGTHS[-1])
-        self._network = Replicated(
-            _transformer, model.shape, encoder.layers, variables=model.parameters
-        )
+        parameters = model.parameters
+        if os.environ.get("SEGJAX_BFLOAT16") == "1":
+            parameters = with_bfloat16_kernels(parameters)
+        self._network = Replicated(_transformer, model.shape, encoder.layers, variables=parameters)
 
     def __call__(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
         return _run(self._network, rows, self.most_pieces)

@@ -10,7 +10,8 @@ import numpy as np
 from segjax._document import Segment
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._inference.cohesion import repetitions, similarities, unit
-from segjax._inference.resources import HubEncoder
+from segjax._inference.resources import HubEncoder, LocalFile
+from segjax._inference.topic_words import WordRows
 from segjax._models.settings import TopicShape
 
 # A sentence is known by this many of its word pieces; its whole length is a feature of its own.
@@ -19,6 +20,8 @@ _CHARACTERS = 12 * PIECES
 _SECONDS_A_CHARACTER = 0.055
 # A longer paragraph may be a page that lost its breaks, so it says nothing against a cut.
 _LONGEST_PARAGRAPH = 20
+
+Vocabulary = PieceTokenizer | WordRows
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class TopicSettings:
     speech: Decoding | None
     tokenizer: str = "word-pieces"
     encoder: HubEncoder | None = None
+    word_vectors: LocalFile | None = None
 
 
 class Sentences(NamedTuple):
@@ -70,7 +74,7 @@ class Sentences(NamedTuple):
 
 
 def read_sentences(
-    segments: Sequence[Segment], paragraph_starts: Sequence[int], tokenizer: PieceTokenizer
+    segments: Sequence[Segment], paragraph_starts: Sequence[int], tokenizer: Vocabulary
 ) -> Sentences:
     count = len(segments)
     ids = [row[:PIECES] for row in tokenizer.encode(sentence_texts(segments))]

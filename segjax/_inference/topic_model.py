@@ -4,27 +4,31 @@ import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import jax
 import numpy as np
 
 from segjax._cuts import Cuts
-from segjax._document import Segment
 from segjax._encoders.pieces import PieceTokenizer
+from segjax._encoders.word_vectors import WordVectors
 from segjax._inference.devices import Batch, Pipeline, Replicated, batches
 from segjax._inference.folders import SavedModel, parse_settings
 from segjax._inference.resources import HubEncoder
 from segjax._inference.scripts import ScriptWarning
+from segjax._inference.topic_baselines import BASELINES, baseline_probabilities
 from segjax._inference.topic_inputs import (
     Sentences,
     TopicSettings,
+    Vocabulary,
     read_sentences,
     sentence_texts,
     window_arrays,
 )
 from segjax._inference.topic_scores import TopicScores, gathered, structure
-from segjax._inference.windows import Window, padded, padded_lengths, windows
+from segjax._inference.topic_words import WordRows
+from segjax._inference.windows import Window, padded_batch, windows
 from segjax._models.settings import SPEECH_OUTPUT, TOP_LEVEL_OUTPUT, TopicShape
 from segjax._result import Boundaries, segments_at
 
@@ -46,19 +50,22 @@ class Passage:
 
 
 Placed = tuple[Passage, Window]
+Encode = Callable[[Sequence[list[str]]], list[np.ndarray]]
 
 
 class TopicModel:
-    def __init__(self, settings: TopicSettings, tokenizer: PieceTokenizer, variables: Any) -> None:
+    def __init__(self, settings: TopicSettings, tokenizer: Vocabulary, variables: Any) -> None:
         self.settings = settings
         self._tokenizer = tokenizer
-        self._constants = variables["constants"]
+        self._constants = variables.get("constants", {})
         self._network = Replicated(_predict, settings.network, variables=variables)
         self._check_script = ScriptWarning(settings.script)
 
     @classmethod
     def from_saved(cls, saved: SavedModel) -> Self:
         settings = parse_settings(TopicSettings, saved)
+        if vectors := settings.word_vectors:
+            return cls(settings, WordRows(WordVectors.load(vectors.checked())), saved.variables)
         model = cls(settings, PieceTokenizer(saved.tokenizer or "", saved.name), saved.variables)
         if settings.encoder:
             model._encode  # noqa: B018 - a missing encoder is reported on loading, not later.
@@ -86,8 +93,23 @@ class TopicModel:
 
     def predict(self, passages: Iterable[Passage]) -> Iterator[Passage]:
         """Fills in each passage's probabilities. Lazy, batched and ordered."""
-        return Pipeline(self._launch, _receive, lambda p: len(p.probabilities), _GROUP_SENTENCES)(
-            passages
+        if self.settings.network.system in BASELINES:
+            return map(self._by_baseline, passages)
+        run = Pipeline(self._launch, _receive, lambda p: len(p.probabilities), _GROUP_SENTENCES)
+        return run(passages)
+
+    def _by_baseline(self, passage: Passage) -> Passage:
+        assert isinstance(self._tokenizer, WordRows)
+        passage.probabilities[:] = baseline_probabilities(
+            self.settings.network.system, passage.sentences.pieces, self._tokenizer, self._constants
+        )
+        return passage
+
+    def _arrays(self, passage: Passage, span: slice) -> dict[str, np.ndarray]:
+        if isinstance(self._tokenizer, WordRows):
+            return self._tokenizer.arrays(passage.sentences.pieces[span])
+        return window_arrays(
+            passage.sentences, span, is_speech=passage.is_speech, **self._constants
         )
 
     def _passage(self, cuts: Cuts, sentences: Boundaries, is_speech: bool) -> Passage:
@@ -97,11 +119,11 @@ class TopicModel:
         paragraphs = np.searchsorted(sentences.starts, [] if is_speech else cuts.layout.breaks)
         read = read_sentences(segments, list(paragraphs), self._tokenizer)
         if self.settings.encoder and segments:
-            read = read._replace(encoded=self._encode(segments))
+            read = read._replace(encoded=self._encode([sentence_texts(segments)])[0])
         return Passage.of(read, is_speech=is_speech)
 
     @functools.cached_property
-    def _encode(self) -> Callable[[Sequence[Segment]], np.ndarray]:
+    def _encode(self) -> Encode:
         assert self.settings.encoder
         return sentence_encoder(self.settings.encoder)
 
@@ -118,25 +140,19 @@ class TopicModel:
             lengths=(-(-length // 4), length),
             positions=_POSITIONS,
         ):
-            rows = [
-                window_arrays(p.sentences, window.read, is_speech=p.is_speech, **self._constants)
-                for p, window in members
-            ]
-            batch = {
-                name: padded([row[name] for row in rows], count, padded_length) for name in rows[0]
-            }
-            batch["lengths"] = padded_lengths([len(row["pieces"]) for row in rows], count)
-            yield members, self._network(batch)
+            rows = [self._arrays(passage, window.read) for passage, window in members]
+            yield members, self._network(padded_batch(rows, count, padded_length))
 
 
-def sentence_encoder(encoder: HubEncoder) -> Callable[[Sequence[Segment]], np.ndarray]:
-    """Returns a function from sentences to the mean of their layers and pieces, [N, D]."""
+def sentence_encoder(encoder: HubEncoder) -> Encode:
+    """Returns a function from each document's sentences to their vectors, [N, D]."""
     from segjax._inference.contextual import PieceEncoder
 
     model = PieceEncoder(encoder, instead="topic-fast")
 
-    def encode(segments: Sequence[Segment]) -> np.ndarray:
-        return model.pooled(sentence_texts(segments))
+    def encode(documents: Sequence[list[str]]) -> list[np.ndarray]:
+        vectors = model.pooled(list(chain.from_iterable(documents)))
+        return np.split(vectors, np.cumsum([len(texts) for texts in documents])[:-1])
 
     return encode
 
@@ -146,8 +162,13 @@ def _receive(placed: Placed, probabilities: np.ndarray) -> None:
 
 
 def _predict(shape: TopicShape, variables: Any, batch: Batch) -> tuple[jax.Array]:
+    from segjax._models.hierarchical import Hierarchical
     from segjax._models.topics import TopicNetwork
 
-    logits: Any = TopicNetwork(shape).apply(variables, batch)
+    logits: Any
+    if shape.system == "hierarchical":
+        logits = Hierarchical(shape).apply(variables, batch)
+        return (jax.nn.softmax(logits)[:, :, 1],)
+    logits = TopicNetwork(shape).apply(variables, batch)
     speech, written = logits[:, :, SPEECH_OUTPUT], logits[:, :, TOP_LEVEL_OUTPUT]
     return (jax.nn.sigmoid(jax.numpy.where(batch["is_speech"], speech, written)),)

@@ -1,6 +1,6 @@
 """Overlapping windows, so that a sequence of any length needs only a few compiled shapes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,14 @@ def padded(rows: Sequence[np.ndarray], count: int, length: int) -> np.ndarray:
     for target, row in zip(batch, rows, strict=False):
         target[: len(row)] = row
     return batch
+
+
+def padded_batch(
+    rows: Sequence[Mapping[str, np.ndarray]], count: int, length: int
+) -> dict[str, np.ndarray]:
+    """Pads each of the rows' arrays, and adds `lengths`."""
+    batch = {name: padded([row[name] for row in rows], count, length) for name in rows[0]}
+    return batch | {"lengths": padded_lengths([len(next(iter(r.values()))) for r in rows], count)}
 
 
 def padded_lengths(lengths: Sequence[int], count: int) -> np.ndarray:

@@ -49,12 +49,18 @@ class TopicShape:
     """The topic network.
 
     Attributes:
-        word_width: Width of each word piece's vector.
+        word_width: Width of each word piece's vector; in the paper's system, of each word-level
+            BiLSTM in one direction.
         hidden: Each sentence-level BiLSTM's width in one direction.
+        system: "cohesion" (the shipped network), "hierarchical" (the paper's), or a baseline.
+        attention, pooling: The hierarchical network's self-attention, and its "mean" or "max".
     """
 
     word_width: int
     hidden: int
+    system: str = "cohesion"
+    attention: bool = False
+    pooling: str = "mean"
 
 
 # The topic network's outputs at each sentence: three boundary logits, then its section's heading.

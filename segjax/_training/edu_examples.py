@@ -11,6 +11,7 @@ from segjax._cuts import EDU_START, INSIDE, SENTENCE_START, Cuts, allowed_labels
 from segjax._inference.edu_model import tagger_windows, token_row
 from segjax._inference.tagger_inputs import TaggerInputs, TaggerSettings, TokenRow
 from segjax._inference.windows import padded
+from segjax._training.feature_cache import ArrayCache
 
 # Text often comes without paragraph breaks, so a share of rows hides them.
 _BREAKS_HIDDEN = 0.25
@@ -50,12 +51,38 @@ def encoder_layers(example: Example, inputs: TaggerInputs) -> np.ndarray:
     return layers
 
 
+def layer_cache(settings: TaggerSettings) -> ArrayCache:
+    return ArrayCache("layers", (settings.encoder, settings.elmo, settings.window, settings.margin))
+
+
+def remember_layers(inputs: TaggerInputs) -> None:
+    """Makes `inputs` encode a row once, however often it is evaluated."""
+    cache, encode = layer_cache(inputs.settings), inputs.contextual
+    if encode:
+
+        def remembered(rows: Sequence[TokenRow]) -> list[np.ndarray]:
+            sources = [(row.words, row.spaced.tobytes(), row.breaks.tobytes()) for row in rows]
+            return cache.get_many(sources, lambda missing: encode([rows[i] for i in missing]))
+
+        inputs.contextual = remembered
+
+
 class Pool:
-    """Rows of some examples, dealt in a new order for each pass over them."""
+    """Rows of some examples, dealt in a new order for each pass over them.
+
+    Where rows are sentences, each run of `batch_size` holds similar lengths, to save padding.
+    """
 
     def __init__(
-        self, examples: Sequence[Example], settings: TaggerSettings, row_length: int, seed: int
+        self,
+        examples: Sequence[Example],
+        settings: TaggerSettings,
+        *,
+        row_length: int,
+        batch_size: int,
+        seed: int,
     ) -> None:
+        self._batch_size = batch_size
         self._row_length = None if settings.by_sentence else row_length
         self._seed = seed
         self._places = [
@@ -70,11 +97,14 @@ class Pool:
         self._deal = functools.lru_cache(maxsize=2)(self._shuffled)
 
     def __len__(self) -> int:
-        return len(self._places)
+        """The rows in one pass: for sentences, a whole number of batches."""
+        count = len(self._places)
+        return count if self._row_length else count + -count % self._batch_size
 
     def __getitem__(self, draw: int) -> tuple[Example, slice]:
-        order, shift = self._deal(draw // len(self))
-        example, span = self._places[order[draw % len(self)]]
+        round_, index = divmod(draw, len(self))
+        order, shift = self._deal(round_)
+        example, span = self._places[order[index]]
         if self._row_length is None:
             return example, span
         start = max(0, min(span.start + shift, len(example) - self._row_length))
@@ -83,7 +113,12 @@ class Pool:
     def _shuffled(self, round_: int) -> tuple[np.ndarray, int]:
         """Each pass shifts the rows, so that no token is always at an edge."""
         random = np.random.default_rng([self._seed, round_])
-        return random.permutation(len(self)), -int(random.integers(self._row_length or 1))
+        order = random.permutation(len(self)) % len(self._places)
+        if self._row_length:
+            return order, -int(random.integers(self._row_length))
+        lengths = np.array([span.stop - span.start for _, span in self._places])[order]
+        order = order[np.argsort(lengths * random.uniform(0.85, 1, len(order)))]
+        return random.permutation(order.reshape(-1, self._batch_size)).ravel(), 0
 
 
 def training_batch(

@@ -7,9 +7,9 @@ from segjax._errors import SegjaxError
 from segjax._inference.resources import ElmoFiles
 from segjax._inference.tagger_inputs import TaggerSettings
 from segjax._models.settings import TaggerShape
-from segjax._training.outside import hub_encoder, local_file, require_files
+from segjax._training.outside import WORD_VECTORS, hub_encoder, local_file, require_files
 
-_GLOVE = "word vectors: a GloVe or fastText text file (https://nlp.stanford.edu/projects/glove/)"
+_INSTEAD = "configs/gum.py needs none of them: it runs on open data."
 _ELMO = "ELMo's {}, of AllenNLP's original 2x4096_512_2048cnn_2xhighway model"
 
 
@@ -17,12 +17,12 @@ def tagger_settings(config: ConfigDict) -> TaggerSettings:
     model = config.model
     # A hub encoder takes ELMo's place, so that one override swaps them.
     uses_elmo = bool(model.elmo_weights and not model.encoder)
-    wanted = {model.word_vectors: _GLOVE} if model.word_vectors else {}
+    wanted = {model.word_vectors: WORD_VECTORS} if model.word_vectors else {}
     if uses_elmo:
         wanted[model.elmo_options] = _ELMO.format("options")
         wanted[model.elmo_weights] = _ELMO.format("weights")
     corpus_problem = missing_rstdt() if config.data.corpus.startswith("rstdt") else None
-    require_files(wanted, also_missing=corpus_problem)
+    require_files(wanted, instead=_INSTEAD, also_missing=corpus_problem)
     if not (model.table or model.word_vectors or model.encoder or uses_elmo or model.flag_width):
         raise SegjaxError("the model has no inputs: set model.table, word_vectors or encoder")
     elmo = None

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import jax
@@ -19,7 +19,7 @@ from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError
 from segjax._inference.edu_model import EduModel
 from segjax._inference.folders import SavedModel
-from segjax._inference.tagger_inputs import Contextual, TaggerInputs, TokenRow
+from segjax._inference.tagger_inputs import TaggerInputs
 from segjax._metrics.edu import EduCounts
 from segjax._models.settings import Noise
 from segjax._models.tagger import Tagger
@@ -31,15 +31,17 @@ from segjax._training.edu_examples import (
     Pool,
     encoder_layers,
     gold_example,
+    layer_cache,
+    remember_layers,
     training_batch,
 )
 from segjax._training.edu_settings import tagger_settings
-from segjax._training.feature_cache import ArrayCache
 from segjax._training.mixing import draws
 from segjax._training.progress import Progress
 from segjax._training.task import Variables
 
-_LENGTH_STEP = 32
+# Each length is compiled once.
+_SENTENCE_LENGTHS = (12, 24, 40, 64, 96)
 
 
 class EduTask:
@@ -53,9 +55,7 @@ class EduTask:
         train, self._dev = (self._split(name) for name in ("train", "dev"))
         self._inputs = TaggerInputs(settings, tokenizer)
         self._network = Tagger(settings.network, Noise(**config.noise))
-        self._cache = ArrayCache(
-            "layers", (settings.encoder, settings.elmo, settings.window, settings.margin)
-        )
+        self._cache = layer_cache(settings)
 
         copies = {name: config.data[name] for name in REWRITES if config.data[name]}
         self._plain = self._examples(train)
@@ -70,7 +70,13 @@ class EduTask:
             for examples, share in teacher_examples(config.distill, copies):
                 sources.append((self._with_layers(examples), share * taught))
         self._pools = [
-            Pool(examples, settings, config.data.row_length, config.seed + number)
+            Pool(
+                examples,
+                settings,
+                row_length=config.data.row_length,
+                batch_size=config.train.batch_size,
+                seed=config.seed + number,
+            )
             for number, (examples, _) in enumerate(sources)
         ]
         self._shares = np.array([share for _, share in sources])
@@ -79,8 +85,7 @@ class EduTask:
         self.steps_per_epoch: int = config.train.steps_per_epoch or -(
             -len(self._pools[0]) // config.train.batch_size
         )
-        if self._inputs.contextual:
-            self._inputs.contextual = functools.partial(self._cached, self._inputs.contextual)
+        remember_layers(self._inputs)
 
     def initial_variables(self, key: jax.Array) -> Variables:
         model = self._config.model
@@ -106,7 +111,7 @@ class EduTask:
         length = config.data.row_length
         if self._settings.by_sentence:
             longest = max(span.stop - span.start for _, span in places)
-            length = -(-longest // _LENGTH_STEP) * _LENGTH_STEP
+            length = next((n for n in _SENTENCE_LENGTHS if n >= longest), self._settings.window)
         return training_batch(
             places,
             self._inputs,
@@ -160,8 +165,3 @@ class EduTask:
             done.append(dataclasses.replace(example, layers=layers))
             progress.report(len(done), every_seconds=30)
         return done
-
-    def _cached(self, encode: Contextual, rows: Sequence[TokenRow]) -> list[np.ndarray]:
-        """Dev documents are encoded once, not at every evaluation."""
-        sources = [(row.words, row.spaced.tobytes(), row.breaks.tobytes()) for row in rows]
-        return self._cache.get_many(sources, lambda missing: encode([rows[i] for i in missing]))

@@ -9,6 +9,10 @@ from segjax._encoders.hub import pinned_revision
 from segjax._errors import SegjaxError
 from segjax._inference.resources import HubEncoder, LocalFile
 
+WORD_VECTORS = (
+    "word vectors: a GloVe or fastText text file (https://nlp.stanford.edu/projects/glove/)"
+)
+
 
 def hub_encoder(model: ConfigDict) -> HubEncoder | None:
     if not model.encoder:
@@ -22,7 +26,7 @@ def local_file(name: str) -> LocalFile:
     return LocalFile.of(_locate(name))
 
 
-def require_files(wanted: dict[str, str], *, also_missing: str | None = None) -> None:
+def require_files(wanted: dict[str, str], *, instead: str, also_missing: str | None = None) -> None:
     """Names everything that is missing in one message, before any work starts."""
     missing = [also_missing] if also_missing else []
     missing += [
@@ -32,10 +36,7 @@ def require_files(wanted: dict[str, str], *, also_missing: str | None = None) ->
     ]
     if missing:
         steps = "".join(f"\n  - {step}" for step in missing)
-        raise SegjaxError(
-            f"this config needs files that are not here:{steps}\n"
-            "configs/gum.py needs none of them: it runs on open data."
-        )
+        raise SegjaxError(f"this config needs files that are not here:{steps}\n{instead}")
 
 
 def _locate(name: str) -> Path:

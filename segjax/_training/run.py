@@ -13,12 +13,14 @@ from segjax._corpora.splits import MissingSplit
 from segjax._errors import SegjaxError, warn
 from segjax._inference.edu_model import EduModel
 from segjax._inference.folders import SavedModel, find_model, load_model
+from segjax._inference.topic_baselines import BASELINES
 from segjax._inference.topic_model import TopicModel
 from segjax._training.edu_evaluation import edu_report
 from segjax._training.edu_task import EduTask
 from segjax._training.loop import train
 from segjax._training.topic_corpora import corpus_names, read_corpus
 from segjax._training.topic_evaluation import topic_report
+from segjax._training.topic_paper import HierarchicalTask, fit_baseline
 from segjax._training.topic_task import TopicTask
 from segjax._training.workdir import check_workdir
 
@@ -34,7 +36,13 @@ def run_training(config: ConfigDict, workdir: Path) -> None:
     if not 0 <= 2 * config.model.margin < config.model.window:
         raise SegjaxError("model.margin must be less than half of model.window")
     check_workdir(workdir, config)
-    train(EduTask(config) if config.task == "edu" else TopicTask(config), config, workdir)
+    if config.task == "edu":
+        train(EduTask(config), config, workdir)
+    elif config.model.system in BASELINES:
+        fit_baseline(config, workdir)
+    else:
+        task = TopicTask if config.model.system == "cohesion" else HierarchicalTask
+        train(task(config), config, workdir)
 
 
 def run_evaluation(config: ConfigDict, model: str | Path, split: str | None) -> Iterator[str]:

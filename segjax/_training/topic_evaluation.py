@@ -9,13 +9,13 @@ from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.scoring_topics import topic_case
 from segjax._cuts import find_cuts
 from segjax._inference.topic_inputs import Decoding
-from segjax._inference.topic_model import TopicModel
+from segjax._inference.topic_model import Passage, TopicModel
 from segjax._inference.topic_scores import gathered
 from segjax._inference.topics import TopicOptions, choose_topics
 from segjax._metrics.report import format_topic_report
 from segjax._metrics.topics import TopicCase, TopicCounts, topic_counts
+from segjax._training.topic_reading import Corpus
 
-_THRESHOLDS = [round(0.05 * step, 2) for step in range(3, 17)]
 # Pk alone is content with hardly ever cutting, so boundary F1 has a say too.
 _F1_WEIGHT = 1 / 3
 
@@ -25,6 +25,7 @@ class Genre(NamedTuple):
 
     radii: tuple[int, ...]
     tolerance: int
+    thresholds: tuple[float, ...] = tuple(round(0.05 * step, 2) for step in range(3, 17))
 
 
 DOCUMENT, SPEECH = Genre(radii=(0, 1, 2), tolerance=0), Genre(radii=(3, 5), tolerance=3)
@@ -37,12 +38,17 @@ class Tuned(NamedTuple):
     decoding: Decoding
 
 
-def tune(corpora: Sequence[Sequence[tuple[TopicDocument, np.ndarray]]], genre: Genre) -> Tuned:
-    """The best decoding of each document's probabilities. Every corpus counts alike."""
+def tune(model: TopicModel, dev: Sequence[Corpus], genre: Genre) -> Tuned:
+    """The best decoding of the model's probabilities. Every corpus counts alike."""
+    corpora = []
+    for corpus in dev:
+        passages = model.predict(Passage.of(s, is_speech=genre is SPEECH) for _, s in corpus)
+        pairs = zip(corpus, passages, strict=True)
+        corpora.append([(gold, passage.probabilities) for (gold, _), passage in pairs])
     candidates = []
     for radius in genre.radii:
         pooled = [[(gold, gathered(p, radius)) for gold, p in corpus] for corpus in corpora]
-        for threshold in _THRESHOLDS:
+        for threshold in genre.thresholds:
             totals = [_counts(corpus, threshold, genre.tolerance) for corpus in pooled]
             pk = float(np.mean([total.pk.percent for total in totals]))
             f1 = float(np.mean([total.tolerant.f1 for total in totals]))

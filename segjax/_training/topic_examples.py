@@ -1,6 +1,6 @@
 """Labelled documents to the rows that the topic network trains on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from segjax._inference.topic_inputs import Sentences
 
 _NO_BOUNDARY, NO_HEADING = 99, -1
 _MEASURED = 1000
+_SHORTEST_FILLER = 12
 
 
 class TopicExample(NamedTuple):
@@ -34,6 +35,24 @@ class TopicExample(NamedTuple):
     @property
     def opens_section(self) -> np.ndarray:
         return self.levels != _NO_BOUNDARY
+
+
+Draw = Callable[[np.random.Generator], TopicExample]
+
+
+def fill_row(
+    draw: Draw, room: int, random: np.random.Generator, *, gap: int = 0
+) -> Iterator[tuple[TopicExample, slice]]:
+    """The parts of documents that share a row of `room` sentences, with `gap` after each."""
+    example = draw(random)
+    start = 0
+    if example.size > room:
+        # Centred anywhere, so that a document's ends are seen as often as its middle.
+        start = min(max(int(random.integers(example.size)) - room // 2, 0), example.size - room)
+    yield example, slice(start, start + room)
+    while (room := room - example.size - gap) >= _SHORTEST_FILLER:
+        example = draw(random)
+        yield example, slice(0, room)
 
 
 def topic_example(

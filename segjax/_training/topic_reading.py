@@ -1,6 +1,5 @@
 """Topic corpora as word pieces, and the statistics that a model takes from them."""
 
-import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,9 +8,8 @@ import numpy as np
 
 from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.lazy import Mapped
-from segjax._encoders.pieces import PieceTokenizer
 from segjax._inference.resources import HubEncoder
-from segjax._inference.topic_inputs import Sentences, read_sentences
+from segjax._inference.topic_inputs import Sentences, Vocabulary, read_sentences, sentence_texts
 from segjax._inference.topic_model import sentence_encoder
 from segjax._models.settings import HEADING_CLASSES
 from segjax._result import Boundaries, segments_at
@@ -22,6 +20,7 @@ from segjax._training.topic_corpora import corpus_names, random_access, read_cor
 _SIF_SMOOTHING = 2e-4
 _COUNTED_DOCUMENTS = 5000
 _MOST_DEV_DOCUMENTS = 2000
+_DOCUMENTS_AT_ONCE = 128
 
 Pair = tuple[TopicDocument, Sentences]
 # A list, unless the documents stay on disk.
@@ -29,7 +28,7 @@ Corpus = Sequence[Pair]
 
 
 class CorpusReader:
-    def __init__(self, tokenizer: PieceTokenizer, encoder: HubEncoder | None, seed: int) -> None:
+    def __init__(self, tokenizer: Vocabulary, encoder: HubEncoder | None, seed: int) -> None:
         self._tokenizer, self._seed = tokenizer, seed
         self._encode = encoder and sentence_encoder(encoder)
         self._cache = ArrayCache("sentences", encoder)
@@ -46,7 +45,7 @@ class CorpusReader:
         corpora: list[Corpus] = []
         for name in corpus_names(names):
             if most_sentences is None and (on_disk := random_access(name)):
-                corpora.append(Mapped(functools.partial(self._pair, True), on_disk))
+                corpora.append(Mapped(lambda one: self._pairs([one], True)[0], on_disk))
                 continue
             documents = read_corpus(name, "train", protocol="all", seed=self._seed)
             corpora.append(self._held(name, _up_to(most_sentences, documents), True))
@@ -56,21 +55,23 @@ class CorpusReader:
         say(f"Reading {name}")
         listed = list(documents)
         progress, corpus = Progress("document", len(listed)), []
-        for labelled in listed:
-            corpus.append(self._pair(paragraphs, labelled))
+        for first in range(0, len(listed), _DOCUMENTS_AT_ONCE):
+            corpus += self._pairs(listed[first : first + _DOCUMENTS_AT_ONCE], paragraphs)
             progress.report(len(corpus), every_seconds=30)
         return corpus
 
-    def _pair(self, with_paragraphs: bool, labelled: TopicDocument) -> Pair:
-        starts = labelled.document.sentence_starts or ()
-        segments = segments_at(labelled.document, Boundaries(starts, [1.0] * len(starts)))
-        paragraphs = labelled.paragraph_starts if with_paragraphs else ()
-        sentences = read_sentences(segments, paragraphs, self._tokenizer)
-        if self._encode:
-            encode = functools.partial(self._encode, segments)
-            encoded = self._cache.get((labelled.document.text, starts), encode)
-            sentences = sentences._replace(encoded=encoded)
-        return labelled, sentences
+    def _pairs(self, documents: list[TopicDocument], with_paragraphs: bool) -> list[Pair]:
+        pairs, texts = [], []
+        for labelled in documents:
+            starts = labelled.document.sentence_starts or ()
+            segments = segments_at(labelled.document, Boundaries(starts, [1.0] * len(starts)))
+            paragraphs = labelled.paragraph_starts if with_paragraphs else ()
+            pairs.append((labelled, read_sentences(segments, paragraphs, self._tokenizer)))
+            texts.append(sentence_texts(segments) if self._encode else [])
+        if not (encode := self._encode):
+            return pairs
+        encoded = self._cache.get_many(texts, lambda missing: encode([texts[i] for i in missing]))
+        return [(gold, s._replace(encoded=e)) for (gold, s), e in zip(pairs, encoded, strict=True)]
 
 
 def heading_classes(corpora: Sequence[Corpus]) -> dict[str, int]:
@@ -79,7 +80,7 @@ def heading_classes(corpora: Sequence[Corpus]) -> dict[str, int]:
     return {name: i for i, (name, _) in enumerate(headings.most_common(HEADING_CLASSES))}
 
 
-def rarity(genres: Iterable[Sequence[Corpus]], tokenizer: PieceTokenizer) -> np.ndarray:
+def rarity(genres: Iterable[Sequence[Corpus]], tokenizer: Vocabulary) -> np.ndarray:
     """SIF weights (Arora et al. 2017). A piece that is common in either genre weighs little."""
     frequency = np.zeros(tokenizer.vocabulary_size)
     for corpora in filter(None, genres):

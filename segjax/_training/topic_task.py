@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import string
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -22,22 +22,26 @@ from segjax._inference.topic_inputs import (
     TopicSettings,
     window_arrays,
 )
-from segjax._inference.topic_model import Passage, TopicModel
-from segjax._inference.windows import padded, padded_lengths
+from segjax._inference.topic_model import TopicModel
+from segjax._inference.windows import padded_batch
 from segjax._models.settings import BOUNDARY_OUTPUTS, Noise, TopicShape
 from segjax._models.topics import TopicNetwork
 from segjax._training.mixing import draws
 from segjax._training.outside import hub_encoder
 from segjax._training.task import Variables
 from segjax._training.topic_evaluation import DOCUMENT, SPEECH, Tuned, tune
-from segjax._training.topic_examples import NO_HEADING, Source, TopicExample, topic_example
+from segjax._training.topic_examples import (
+    NO_HEADING,
+    Draw,
+    Source,
+    TopicExample,
+    fill_row,
+    topic_example,
+)
 from segjax._training.topic_reading import Corpus, CorpusReader, heading_classes, rarity
 
 _LECTURE_SHARE = 0.15
 _SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
-_SHORTEST_FILLER = 12
-
-Draw = Callable[[np.random.Generator], TopicExample]
 
 
 class TopicTask:
@@ -103,11 +107,7 @@ class TopicTask:
             for (draw, is_speech), some in zip(self._draws, dealt, strict=True)
             for _ in some
         ]
-        batch = {
-            name: padded([row[name] for row in rows], len(rows), self._settings.window)
-            for name in rows[0]
-        }
-        return batch | {"lengths": padded_lengths([len(row["pieces"]) for row in rows], len(rows))}
+        return padded_batch(rows, len(rows), self._settings.window)
 
     def loss(
         self, variables: Variables, batch: Mapping[str, jax.Array], keys: jax.Array
@@ -140,35 +140,19 @@ class TopicTask:
         model = TopicModel(self._settings, self._tokenizer, variables)
         tuned = {}
         for name, genre in (("document", DOCUMENT), ("speech", SPEECH)):
-            corpora = []
-            for corpus in self._dev[genre]:
-                passages = model.predict(
-                    Passage.of(s, is_speech=genre is SPEECH) for _, s in corpus
-                )
-                pairs = zip(corpus, passages, strict=True)
-                corpora.append([(gold, passage.probabilities) for (gold, _), passage in pairs])
-            if corpora:
-                tuned[name] = tune(corpora, genre)
+            if self._dev[genre]:
+                tuned[name] = tune(model, self._dev[genre], genre)
         return tuned
 
     def _row(
         self, draw: Draw, is_speech: bool, random: np.random.Generator
     ) -> dict[str, np.ndarray]:
         """Short documents share a row: a feature marks where each starts."""
-        parts: list[dict[str, np.ndarray]] = []
-        room = self._settings.window
-        while room >= _SHORTEST_FILLER or not parts:
-            example = draw(random)
-            start = 0
-            if not parts and example.size > room:
-                # Centred anywhere, so that a document's ends are seen as often as its middle.
-                start = min(
-                    max(int(random.integers(example.size)) - room // 2, 0), example.size - room
-                )
-            span = slice(start, start + room)
-            arrays = window_arrays(example.sentences, span, is_speech=is_speech, **self._constants)
-            parts.append(arrays | _targets(example, span, is_speech))
-            room -= len(arrays["pieces"])
+        parts = [
+            window_arrays(example.sentences, span, is_speech=is_speech, **self._constants)
+            | _targets(example, span, is_speech)
+            for example, span in fill_row(draw, self._settings.window, random)
+        ]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _sources(self, corpora: Sequence[Corpus]) -> list[Source]:

@@ -68,7 +68,13 @@ def bilstm(
     Returns:
         [B, T, 2H]: the forward states, then the backward ones. Zero in the padding.
     """
-    inputs, real = without_padding(inputs, lengths)
+    return masked_bilstm(parameters, *without_padding(inputs, lengths))
+
+
+def masked_bilstm(
+    parameters: Mapping[str, Parameters], inputs: jax.Array, real: jax.Array
+) -> jax.Array:
+    """Each run of `real` [B, T] positions is read as a sequence of its own."""
     time_major = inputs.swapaxes(0, 1)
     forward = _scan(parameters["forward"], time_major, real.T, False)
     backward = _scan(parameters["backward"], time_major, real.T, True)

@@ -1,15 +1,18 @@
 """Each real topic config, shrunk, over a tiny random encoder."""
 
+import jax
+import numpy as np
 import pytest
 from lossless import assert_lossless
-from made_topics import record, write_topic_corpus
+from made_topics import SUBJECTS, record, write_topic_corpus
 from runs import assert_every_parameter_moved, shrunk
 from tiny_encoder import write_tiny_encoder
 
-from segjax import Document, Segmenter
+from segjax import Document, SegjaxError, Segmenter
 from segjax._training import topic_reading
 from segjax._training.loop import train
-from segjax._training.run import run_evaluation
+from segjax._training.run import run_evaluation, run_training
+from segjax._training.topic_paper import HierarchicalTask
 from segjax._training.topic_task import TopicTask
 
 DOCUMENT = Document.from_sentences(record(99)["sentences"] * 3)
@@ -33,8 +36,26 @@ def small(tmp_path, monkeypatch):
     }
 
 
-def trained(config, workdir):
-    task = TopicTask(config)
+@pytest.fixture
+def paper(tmp_path, small):
+    """Words of one subject point the same way."""
+    rows = [
+        f"{word} {' '.join(map(str, np.eye(5)[n]))}\n"
+        for n, s in enumerate(SUBJECTS)
+        for word in s.split()
+    ]
+    (tmp_path / "vectors.txt").write_text("".join([*rows, "the 0 0 0 0 1\n"]))
+    return {
+        "data__corpus": "pages",
+        "data__test": "",
+        "data__protocol": "all",
+        "model__word_vectors": "vectors.txt",
+        "model__word_width": 4,
+    }
+
+
+def trained(config, workdir, kind=TopicTask):
+    task = kind(config)
     train(task, config, workdir)
     assert_every_parameter_moved(task, config, workdir)
     topics = Segmenter.load(workdir).segment(DOCUMENT, count=4)
@@ -48,6 +69,46 @@ def test_topic_fast(tmp_path, small):
     report = "\n".join(run_evaluation(config, tmp_path / "run", None))
     for part in ("pages, test split", "genre: speech", "koshorek", "no boundary", "within 30 s"):
         assert part in report
+
+
+def test_topic_accurate(tmp_path, small):
+    encoder = {"model__encoder": small["model__table"], "model__encoder_layers": (2,)}
+    trained(shrunk("topic_accurate", **small | encoder), tmp_path / "run")
+
+
+@pytest.mark.parametrize("config", [("topic_paper", "attention"), ("koshorek",)])
+def test_the_papers_networks(tmp_path, paper, config):
+    trained(shrunk(*config, **paper, train__learning_rate=1e-2), tmp_path / "run", HierarchicalTask)
+
+
+def test_documents_that_share_a_row_do_not_meet(paper):
+    task = HierarchicalTask(shrunk("topic_paper", **paper, model__window=64))
+    variables, batch = task.initial_variables(jax.random.key(0)), task.batch(0)
+    gap = batch["words"][0].argmin()
+    assert batch["words"][0, gap + 1] > 0 and not batch["scored"][0, gap : gap + 2].any()
+    alone = {name: batch[name][:1, :gap] for name in ("vectors", "words")}
+    logits = jax.jit(task._network.apply)
+    np.testing.assert_allclose(
+        logits(variables, alone)[0], logits(variables, batch)[0, :gap], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("system", ["distance", "sif", "random"])
+def test_baselines(tmp_path, paper, system):
+    run_training(shrunk("topic_paper", system, **paper), tmp_path / "run")
+    model, made = Segmenter.load(tmp_path / "run"), record(99)
+    document = Document.from_sentences(made["sentences"])
+    cuts = [
+        document.sentence_starts.index(topic.start) for topic in model.segment(document, count=3)
+    ]
+    assert (cuts[1:] == made["boundaries"]) == (system != "random")
+    assert [len(model.segment(text)) for text in ("", "One sentence.")] == [0, 1]
+
+
+def test_missing_word_vectors_are_named(tmp_path, paper):
+    (tmp_path / "vectors.txt").unlink()
+    with pytest.raises(SegjaxError, match=r"(?s)fastText.*--config.model.word_vectors"):
+        run_training(shrunk("topic_paper", **paper), tmp_path / "run")
 
 
 def test_markdown_headings_are_labels_and_never_text(tmp_path, small):
