@@ -10,8 +10,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+import timing  # noqa: F401
+
+# isort: split
 import numpy as np
-import timing  # noqa: F401  # isort: split
 
 import segjax
 from segjax import Cue, Document

@@ -25,10 +25,12 @@ class Genre(NamedTuple):
 
     radii: tuple[int, ...]
     tolerance: int
+    is_speech: bool = False
     thresholds: tuple[float, ...] = tuple(round(0.05 * step, 2) for step in range(3, 17))
 
 
-DOCUMENT, SPEECH = Genre(radii=(0, 1, 2), tolerance=0), Genre(radii=(3, 5), tolerance=3)
+DOCUMENT = Genre(radii=(0, 1, 2), tolerance=0)
+SPEECH = Genre(radii=(3, 5), tolerance=3, is_speech=True)
 
 
 class Tuned(NamedTuple):
@@ -38,13 +40,16 @@ class Tuned(NamedTuple):
     decoding: Decoding
 
 
+def predicted(
+    model: TopicModel, corpus: Corpus, genre: Genre
+) -> list[tuple[TopicDocument, np.ndarray]]:
+    passages = model.predict(Passage.of(s, is_speech=genre.is_speech) for _, s in corpus)
+    return [(gold, found.probabilities) for (gold, _), found in zip(corpus, passages, strict=True)]
+
+
 def tune(model: TopicModel, dev: Sequence[Corpus], genre: Genre) -> Tuned:
     """The best decoding of the model's probabilities. Every corpus counts alike."""
-    corpora = []
-    for corpus in dev:
-        passages = model.predict(Passage.of(s, is_speech=genre is SPEECH) for _, s in corpus)
-        pairs = zip(corpus, passages, strict=True)
-        corpora.append([(gold, passage.probabilities) for (gold, _), passage in pairs])
+    corpora = [predicted(model, corpus, genre) for corpus in dev]
     candidates = []
     for radius in genre.radii:
         pooled = [[(gold, gathered(p, radius)) for gold, p in corpus] for corpus in corpora]

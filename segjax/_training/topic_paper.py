@@ -31,7 +31,7 @@ from segjax._training.topic_reading import CorpusReader, rarity
 from segjax._training.workdir import claim_workdir
 
 # The papers cut wherever a threshold is passed, with no pooling over neighbours.
-_PLAIN = Genre((0,), 0, (*(round(0.05 * step, 2) for step in range(2, 20)), 0.97, 0.99))
+_PLAIN = Genre((0,), 0, thresholds=(*(round(0.05 * step, 2) for step in range(2, 20)), 0.97, 0.99))
 _FITTED_DOCUMENTS = 2000
 
 

@@ -38,7 +38,7 @@ class CorpusReader:
         corpora = []
         for name in corpus_names(names):
             documents = read_corpus(name, "dev", protocol=protocol, seed=self._seed)
-            corpora.append(self._held(name, islice(documents, _MOST_DEV_DOCUMENTS), False))
+            corpora.append(self.held(name, islice(documents, _MOST_DEV_DOCUMENTS), False))
         return corpora
 
     def train(self, names: str, most_sentences: int | None) -> list[Corpus]:
@@ -48,10 +48,10 @@ class CorpusReader:
                 corpora.append(Mapped(lambda one: self._pairs([one], True)[0], on_disk))
                 continue
             documents = read_corpus(name, "train", protocol="all", seed=self._seed)
-            corpora.append(self._held(name, _up_to(most_sentences, documents), True))
+            corpora.append(self.held(name, up_to(most_sentences, documents), True))
         return corpora
 
-    def _held(self, name: str, documents: Iterable[TopicDocument], paragraphs: bool) -> Corpus:
+    def held(self, name: str, documents: Iterable[TopicDocument], paragraphs: bool) -> Corpus:
         say(f"Reading {name}")
         listed = list(documents)
         progress, corpus = Progress("document", len(listed)), []
@@ -96,7 +96,7 @@ def _sample(corpora: Sequence[Corpus]) -> Iterator[Pair]:
     return (pair for corpus in corpora for pair in corpus[:_COUNTED_DOCUMENTS])
 
 
-def _up_to(sentences: int | None, documents: Iterable[TopicDocument]) -> Iterator[TopicDocument]:
+def up_to(sentences: int | None, documents: Iterable[TopicDocument]) -> Iterator[TopicDocument]:
     read = 0
     for labelled in documents:
         yield labelled

@@ -1,0 +1,104 @@
+"""Pk of both topic models on each test set, against never cutting and two common tools.
+
+    pip install nltk && SEGJAX_DATA=corpora python benchmarks/topics.py [CORPUS ...]
+
+Sentences are given, without paragraph breaks. A model's threshold is chosen on the first 10,000
+sentences of the corpus's dev split; where there is none, it is the model's own. The rivals have
+their usual settings. The percentile rule cuts at the 5% of a document's gaps where MiniLM's vectors
+are furthest apart. TextTiling sees each sentence as a paragraph, so that it may cut at any.
+"""
+
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import timing  # noqa: F401
+
+# isort: split
+import nltk
+import numpy as np
+
+from segjax._corpora.labelled import TopicDocument
+from segjax._corpora.scoring_topics import topic_case
+from segjax._inference.analysis import as_topic_model, open_model
+from segjax._inference.cohesion import unit
+from segjax._inference.title_words import FUNCTION_WORDS
+from segjax._inference.topic_scores import gathered
+from segjax._metrics.topics import TopicCounts, topic_counts
+from segjax._training.feature_cache import ArrayCache
+from segjax._training.topic_corpora import read_corpus
+from segjax._training.topic_evaluation import DOCUMENT, SPEECH, predicted, tune
+from segjax._training.topic_reading import Corpus, CorpusReader, up_to
+
+# Each corpus's protocol and genre, and whether it has a dev split.
+CORPORA = {
+    "wiki50": ("koshorek", DOCUMENT, False),
+    "wiki2014": ("all", DOCUMENT, True),
+    "wiki2015-long": ("all", DOCUMENT, True),
+    "choi": ("all", DOCUMENT, False),
+    "podcast-syntax": ("all", SPEECH, True),
+    "podcast-optech": ("all", SPEECH, True),
+    "qmsum": ("all", SPEECH, True),
+}
+THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(1, 19))
+
+
+def pk(corpus: Corpus, cuts: Iterable[Sequence[int]]) -> str:
+    cases = (topic_case(gold, some) for (gold, _), some in zip(corpus, cuts, strict=True))
+    return f"{sum(map(topic_counts, cases), TopicCounts()).pk.percent:.1f}"
+
+
+def percentile_rule(vectors: np.ndarray) -> list[int]:
+    vectors = unit(vectors.astype(np.float32))
+    distances = 1 - (vectors[:-1] * vectors[1:]).sum(axis=1)
+    if not len(distances):
+        return []
+    return (np.flatnonzero(distances > np.percentile(distances, 95)) + 1).tolist()
+
+
+def text_tiling(gold: TopicDocument) -> list[int]:
+    """Takes seconds for each transcript, so its cuts are kept."""
+    cache = ArrayCache("text-tiling", nltk.__version__)
+    return cache.get(gold.document.text, lambda: np.array(tiled(gold), int)).tolist()
+
+
+def tiled(gold: TopicDocument) -> list[int]:
+    text, starts = gold.document.text, gold.document.sentence_starts or ()
+    spans = zip(starts, [*starts[1:], None], strict=True)
+    paragraphs = "\n\n".join(" ".join(text[start:end].split()) for start, end in spans)
+    try:
+        tiles = nltk.TextTilingTokenizer(stopwords=FUNCTION_WORDS).tokenize(paragraphs)
+    except ValueError:  # The document is too short for it.
+        return []
+    # Each tile but the first opens with the break before it.
+    cuts = {1 + breaks for breaks in accumulate(tile.count("\n\n") for tile in tiles[:-1])}
+    return sorted(cut for cut in cuts if cut < len(starts))
+
+
+def row(name: str) -> list[str]:
+    protocol, genre, has_dev = CORPORA[name]
+    cells = []
+    for model in (as_topic_model(open_model(n)) for n in ("topic-fast", "topic-accurate")):
+        reader = CorpusReader(model._tokenizer, model.settings.encoder, seed=0)
+        decoding = (genre.is_speech and model.settings.speech) or model.settings.document
+        if has_dev:
+            dev = up_to(10_000, read_corpus(name, "dev", protocol=protocol, seed=0))
+            choices = genre._replace(radii=(decoding.radius,), thresholds=THRESHOLDS)
+            decoding = tune(model, [reader.held(name, dev, False)], choices).decoding
+        test = reader.held(name, read_corpus(name, "test", protocol=protocol, seed=0), False)
+        chances = (gathered(p, decoding.radius)[1:] for _, p in predicted(model, test, genre))
+        cuts = ((np.flatnonzero(p >= decoding.threshold) + 1).tolist() for p in chances)
+        cells.append(f"{pk(test, cuts)} ({decoding.threshold})")
+    return [
+        *cells,
+        pk(test, [[]] * len(test)),
+        pk(test, (text_tiling(gold) for gold, _ in test)),
+        pk(test, (percentile_rule(sentences.encoded) for _, sentences in test)),
+    ]
+
+
+if __name__ == "__main__":
+    print("| test set | topic-fast | topic-accurate | no boundary | TextTiling | percentile rule |")
+    print("|---|---|---|---|---|---|")
+    for corpus in sys.argv[1:] or CORPORA:
+        print("|", " | ".join([corpus, *row(corpus)]), "|", flush=True)

@@ -1,0 +1,61 @@
+"""Runs saved in each format version must open for good. The fixtures are never made again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from runs import weights
+
+import segjax.config
+from segjax import Document, SegjaxError, Segmenter
+from segjax._inference import folders
+from segjax._training import workdir
+from segjax._training.run import run_training
+
+SAVED = Path(__file__).parent / "data" / "saved"
+RUNS = pytest.mark.parametrize(
+    "run", sorted(path.parent for path in SAVED.glob("*/*/run.json")), ids=lambda run: run.name
+)
+
+
+def saved_config(run):
+    options = json.loads((run / "run.json").read_text())["config"]
+    config = getattr(segjax.config, options["task"])()
+    config.update_from_flattened_dict(
+        {name: tuple(v) if isinstance(v, list) else v for name, v in options.items()}
+    )
+    return config
+
+
+def test_the_current_versions_have_fixtures():
+    for version in (folders.FORMAT_VERSION, workdir.FORMAT_VERSION):
+        assert {path.parent.name for path in SAVED.glob(f"{version}/*/run.json")} >= {
+            "edu",
+            "topic",
+        }
+
+
+@RUNS
+def test_a_model_folder_gives_what_it_gave(run):
+    expected = json.loads((run / "expected.json").read_text())
+    document = Document.from_sentences(expected["sentences"])
+    found = Segmenter.load(run / "model").segment(document, **expected["options"])
+    assert [segment.start for segment in found] == expected["starts"]
+    assert [s.probability for s in found] == pytest.approx(expected["probabilities"], abs=1e-4)
+
+
+@RUNS
+def test_a_checkpoint_restores(run, tmp_path, monkeypatch, capsys):
+    copy = shutil.copytree(run.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("model"))
+    monkeypatch.chdir(copy)
+    run_training(saved_config(run), copy / run.name)
+    assert "Resuming" in capsys.readouterr().err
+    np.testing.assert_equal(weights(copy / run.name), weights(run))
+
+
+def test_a_newer_workdir_is_refused(tmp_path):
+    (tmp_path / "run.json").write_text('{"format_version": 99, "config": {}}')
+    with pytest.raises(SegjaxError, match="format version 99: upgrade"):
+        run_training(segjax.config.edu(), tmp_path)
