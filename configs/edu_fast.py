@@ -12,8 +12,11 @@ def get_config() -> ConfigDict:
     config = segjax.config.edu()
     config.model.table = "sentence-transformers/all-MiniLM-L6-v2"
     config.model.table_revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    config.model.tune_table = True
     config.distill.teacher = "edu-accurate"
     config.distill.text = "wiki2014,wiki2015-long,podcast-syntax,podcast-optech"
+    config.distill.words = 2_400_000
+    config.distill.share = 0.88
     config.data.bare = 0.15
     config.data.lower = 0.03
     config.data.spaced = 0.07
@@ -22,7 +25,7 @@ def get_config() -> ConfigDict:
     config.noise.variational = True
     config.train.epochs = 10
     config.train.steps_per_epoch = 400
-    config.train.batch_size = 24
+    config.train.batch_size = 64
     config.train.learning_rate = 4e-3
     config.train.schedule = "cosine"
     config.train.weight_decay = 0.03

@@ -20,9 +20,10 @@ def edu() -> ConfigDict:
     config.data.spaced = 0.0  # A space between all tokens.
 
     model = config.model
-    model.table = ""  # A hub model or folder, whose word-piece table gives frozen embeddings.
+    model.table = ""  # A hub model or folder, whose word-piece table gives the embeddings.
     model.table_revision = ""
     model.table_columns = 128
+    model.tune_table = False  # Train the table too, which pays with millions of words.
     model.word_vectors = ""  # A GloVe or fastText text file; a relative path is under $SEGJAX_DATA.
     model.elmo_options = ""  # ELMo's two files, likewise.
     model.elmo_weights = ""
@@ -104,7 +105,7 @@ def _common(task: str) -> ConfigDict:
     train.batch_size = 32  # Rows in a step, over all devices and hosts.
     train.learning_rate = 1e-3  # Adam's.
     train.schedule = "constant"  # Or "cosine", which warms up and then falls to nearly zero.
-    train.l2 = 0.0  # Adds l2 * |w|^2 / 2 to the loss, for all weights but biases.
+    train.l2 = 0.0  # Adds l2 * |w|^2 / 2 to the loss, but for biases and a tuned table.
     train.weight_decay = 0.0  # AdamW's decay of the same weights.
     train.clip_norm = 5.0
     train.average_decay = 0.9999  # Of the moving average that is evaluated; 0 turns it off.

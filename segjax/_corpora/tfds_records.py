@@ -58,7 +58,7 @@ def topic_record(labelled: TopicDocument) -> dict[str, Any]:
 
 
 def topic_outline(record: Mapping[str, Any], place: str) -> Outline:
-    fields = {"boundaries": []} | _known(record)
+    fields: dict[str, Any] = {"boundaries": []} | _known(record)
     if "speakers" in fields:
         fields["speakers"] = [speaker or None for speaker in fields["speakers"]]
     return jsonl_outline(fields, place, place)

@@ -66,7 +66,10 @@ def _load(path: Path, devices: Sequence[Any]) -> jax.stages.Compiled:
     digest, body = content[:32], content[32:]
     if hashlib.sha256(body).digest() != digest:
         raise ValueError(f"{path} is damaged")
-    return serialize_executable.deserialize_and_load(*pickle.loads(body), execution_devices=devices)
+    code, inputs, outputs = pickle.loads(body)
+    return serialize_executable.deserialize_and_load(
+        code, inputs, outputs, execution_devices=devices
+    )
 
 
 def _save(path: Path, compiled: jax.stages.Compiled) -> None:

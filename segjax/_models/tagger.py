@@ -35,7 +35,8 @@ class Tagger(nn.Module):
 
         inputs = []
         if "pieces" in batch:
-            inputs.append(drop_words(self.get_variable("constants", "table")[batch["pieces"]]))
+            kind = "params" if self.has_variable("params", "table") else "constants"
+            inputs.append(drop_words(self.get_variable(kind, "table")[batch["pieces"]]))
         if "vectors" in batch:
             inputs.append(drop_words(batch["vectors"]))
         if "layers" in batch:

@@ -1,5 +1,6 @@
 """Unlabelled text, with a teacher model's probabilities for its labels."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +19,9 @@ from segjax._inference.folders import find_model, load_model, read_config
 from segjax._training.edu_copies import REWRITES, rewritten
 from segjax._training.edu_examples import Example
 from segjax._training.feature_cache import ArrayCache
-from segjax._training.progress import Progress
+from segjax._training.progress import Progress, say
 from segjax._training.topic_corpora import corpus_names
 
-# Many openings teach more kinds of text than a few whole documents do.
-_MOST_WORDS_A_DOCUMENT = 1500
 _DOCUMENTS_AT_ONCE = 16
 
 
@@ -32,22 +31,26 @@ def teacher_examples(
     """The labelled text and its altered copies, each with its share of the rows."""
     if not distill.text:
         raise SegjaxError("distill.teacher is set, so name the text to label in distill.text")
-    sources = corpus_names(distill.text)
-    texts = [text for name in sources for text in _texts(name, distill.words // len(sources))]
+    texts = list(_texts(corpus_names(distill.text), distill.words))
+    if not texts:
+        raise SegjaxError(f"there is no text to label in {distill.text}: check distill.text")
+    say(f"Learning from {sum(len(text.split()) for text in texts):,} model-labelled words")
     examples = list(map(_example, texts, _labels(distill.teacher, texts)))
     altered = [([_copy(e, name) for e in examples], share) for name, share in copies.items()]
     return [(examples, 1 - sum(copies.values())), *altered]
 
 
-def _texts(source: str, words: int) -> Iterator[str]:
-    for document in _documents(source):
-        kept = document.text.split(maxsplit=_MOST_WORDS_A_DOCUMENT)
-        rest = kept.pop() if len(kept) > _MOST_WORDS_A_DOCUMENT else ""
-        if kept:
-            yield document.text[: len(document.text) - len(rest)]
-        words -= len(kept)
-        if words <= 0:
-            return
+def _texts(sources: list[str], words: int) -> Iterator[str]:
+    """Whole documents, each from the source that has given least. One may run out."""
+    unread = {source: _documents(source) for source in sources}
+    given: Counter[str] = Counter()
+    while unread and given.total() < words:
+        source = min(unread, key=given.__getitem__)
+        if (document := next(unread[source], None)) is None:
+            del unread[source]
+        elif count := len(document.text.split()):
+            given[source] += count
+            yield document.text
 
 
 def _documents(source: str) -> Iterator[Document]:

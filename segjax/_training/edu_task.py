@@ -100,7 +100,8 @@ class EduTask:
             constants["mix"] = {"mean": mean, "deviation": deviation + 1e-3}
         create = functools.partial(self._network.apply, mutable="params")
         _, created = jax.jit(create)({"constants": constants}, self.batch(0), rngs={"params": key})
-        return {"params": created["params"], "constants": constants}
+        tuned = {"table": constants.pop("table")} if model.table and model.tune_table else {}
+        return {"params": created["params"] | tuned, "constants": constants}
 
     def batch(self, step: int) -> dict[str, np.ndarray]:
         config = self._config

@@ -26,9 +26,9 @@ def make_optimizer(train: ConfigDict, steps: int) -> optax.GradientTransformatio
         raise SegjaxError(f"train.schedule is {train.schedule!r}: use 'constant' or 'cosine'")
     return optax.chain(
         # L2 is part of the loss, so its gradient is clipped and scaled with the rest.
-        optax.add_decayed_weights(train.l2, mask=_all_but_biases),
+        optax.add_decayed_weights(train.l2, mask=_decayed),
         optax.clip_by_global_norm(train.clip_norm),
-        optax.adamw(rate, weight_decay=train.weight_decay, mask=_all_but_biases),
+        optax.adamw(rate, weight_decay=train.weight_decay, mask=_decayed),
     )
 
 
@@ -112,5 +112,6 @@ def _mesh() -> Mesh:
     return Mesh(jax.devices(), ("rows",))
 
 
-def _all_but_biases(parameters: Any) -> Any:
-    return jax.tree.map_with_path(lambda path, _: path[-1].key != "bias", parameters)
+def _decayed(parameters: Any) -> Any:
+    """Decay would wipe out what a pretrained table knows of the words that training lacks."""
+    return jax.tree.map_with_path(lambda path, _: path[-1].key not in ("bias", "table"), parameters)

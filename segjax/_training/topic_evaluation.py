@@ -16,6 +16,7 @@ from segjax._metrics.report import format_topic_report
 from segjax._metrics.topics import TopicCase, TopicCounts, topic_counts
 from segjax._training.topic_reading import Corpus
 
+_THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(3, 17))
 # Pk alone is content with hardly ever cutting, so boundary F1 has a say too.
 _F1_WEIGHT = 1 / 3
 
@@ -26,7 +27,7 @@ class Genre(NamedTuple):
     radii: tuple[int, ...]
     tolerance: int
     is_speech: bool = False
-    thresholds: tuple[float, ...] = tuple(round(0.05 * step, 2) for step in range(3, 17))
+    thresholds: tuple[float, ...] = _THRESHOLDS
 
 
 DOCUMENT = Genre(radii=(0, 1, 2), tolerance=0)

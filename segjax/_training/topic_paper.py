@@ -59,7 +59,9 @@ class _System:
         reader = CorpusReader(self.words, None, config.seed)
         self._dev = reader.dev(data.dev or data.corpus, data.protocol)
         (self.corpus,) = reader.train(data.corpus, data.most_sentences)
-        self.examples = Mapped(lambda pair: self._kept(topic_example(*pair, {})), self.corpus)
+        self.examples = Mapped(
+            lambda pair: self._kept(topic_example(pair[0], pair[1], {})), self.corpus
+        )
 
     def tuned(self, variables: Variables) -> Tuned:
         return tune(TopicModel(self._settings, self.words, variables), self._dev, _PLAIN)
