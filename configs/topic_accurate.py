@@ -23,14 +23,14 @@ def get_config() -> ConfigDict:
     config.data.protocol = "koshorek"
     config.data.most_sentences = 400_000
     config.data.speech_share = 0.2
-    config.noise.dropout = 0.15
-    config.noise.word_dropout = 0.15
+    config.noise.dropout = 0.25
+    config.noise.word_dropout = 0.2
     config.noise.variational = True
     config.train.batch_size = 12
     config.train.steps_per_epoch = 400
     config.train.epochs = 5
     config.train.learning_rate = 2e-3
     config.train.schedule = "cosine"
-    config.train.weight_decay = 0.05
+    config.train.weight_decay = 0.2
     config.train.clip_norm = 1.0
     return config

@@ -32,7 +32,10 @@ class TopicNetwork(nn.Module):
             dropout, rate=self.noise.dropout, shared_axis=1 if self.noise.variational else None
         )
         sentences = drop(self._pooled_words(batch, dropout))
-        inputs = jnp.concat([sentences, batch["features"]], axis=-1)
+        columns = self.get_variable("constants", "table").shape[1]
+        subject, cohesion = jnp.split(batch["features"], [columns], axis=-1)
+        subject = dropout(subject, self.noise.dropout, shared_axis=None)
+        inputs = jnp.concat([sentences, subject, cohesion], axis=-1)
         states = nn.Dense(2 * hidden, name="sentence")(inputs)
         if "encoded" in batch:
             # Zeros, so that a model that starts from one without an encoder starts as good as it.
@@ -50,8 +53,10 @@ class TopicNetwork(nn.Module):
         learned = self.param("learned", nn.initializers.zeros, (len(table), width))
         # Speech comes from a few shows, whose own words a learned table would only memorise.
         shown = dropout((pieces > 0).astype(jnp.float32), self.noise.word_dropout, shared_axis=None)
-        written = jnp.where(batch["is_speech"][:, :, None], 0, shown)[..., None]
-        own = learned[pieces] * written
+        written = jnp.where(batch["is_speech"][:, :, None], 0, shown)
+        # Likewise a rare piece's row would memorise its few documents, so it counts for less.
+        trust = jnp.sqrt(1 - self.get_variable("constants", "rarity")[pieces])
+        own = learned[pieces] * (written * trust)[..., None]
         bag = own.sum(axis=2) * jax.lax.rsqrt(1.0 + (pieces > 0).sum(axis=2, keepdims=True))
 
         opening = slice(0, _OPENING_PIECES)
