@@ -15,7 +15,7 @@ def get_config() -> ConfigDict:
     config.model.tune_table = True
     config.distill.teacher = "edu-accurate"
     config.distill.text = "wiki2014,wiki2015-long,podcast-syntax,podcast-optech"
-    config.distill.words = 2_400_000
+    config.distill.words = 2_050_000
     config.distill.share = 0.88
     config.data.bare = 0.15
     config.data.lower = 0.03
