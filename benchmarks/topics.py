@@ -11,6 +11,7 @@ are furthest apart. TextTiling sees each sentence as a paragraph, so that it may
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import Any
 
 import timing  # noqa: F401
 
@@ -25,7 +26,6 @@ from segjax._inference.cohesion import unit
 from segjax._inference.title_words import FUNCTION_WORDS
 from segjax._inference.topic_scores import gathered
 from segjax._metrics.topics import TopicCounts, topic_counts
-from segjax._training.feature_cache import ArrayCache
 from segjax._training.topic_corpora import read_corpus
 from segjax._training.topic_evaluation import DOCUMENT, SPEECH, predicted, tune
 from segjax._training.topic_reading import Corpus, CorpusReader, up_to
@@ -56,18 +56,31 @@ def percentile_rule(vectors: np.ndarray) -> list[int]:
     return (np.flatnonzero(distances > np.percentile(distances, 95)) + 1).tolist()
 
 
+class TextTiling(nltk.TextTilingTokenizer):
+    """NLTK's, with the same cosines from arrays: its loops take seconds for each transcript."""
+
+    def _block_comparison(self, sequences: list[Any], table: dict[str, Any]) -> list[float]:
+        counts = np.zeros((len(sequences) + 1, len(table)))
+        for column, entry in enumerate(table.values()):
+            for sequence, count in entry.ts_occurences:
+                counts[sequence + 1, column] += count
+        sums, gaps, cosines = counts.cumsum(axis=0), len(sequences) - 1, []
+        for gap in range(1, gaps + 1):
+            size = gap if gap < self.k else min(self.k, gaps - gap + 1)
+            before, after = (
+                sums[gap] - sums[gap - size],
+                sums[min(gap + size, gaps + 1)] - sums[gap],
+            )
+            cosines.append(before @ after / (np.sqrt((before @ before) * (after @ after)) or 1))
+        return cosines
+
+
 def text_tiling(gold: TopicDocument) -> list[int]:
-    """Takes seconds for each transcript, so its cuts are kept."""
-    cache = ArrayCache("text-tiling", nltk.__version__)
-    return cache.get(gold.document.text, lambda: np.array(tiled(gold), int)).tolist()
-
-
-def tiled(gold: TopicDocument) -> list[int]:
     text, starts = gold.document.text, gold.document.sentence_starts or ()
     spans = zip(starts, [*starts[1:], None], strict=True)
     paragraphs = "\n\n".join(" ".join(text[start:end].split()) for start, end in spans)
     try:
-        tiles = nltk.TextTilingTokenizer(stopwords=FUNCTION_WORDS).tokenize(paragraphs)
+        tiles = TextTiling(stopwords=FUNCTION_WORDS).tokenize(paragraphs)
     except ValueError:  # The document is too short for it.
         return []
     # Each tile but the first opens with the break before it.

@@ -23,7 +23,7 @@ def get_config() -> ConfigDict:
     config.noise.dropout = 0.1
     config.noise.word_dropout = 0.04
     config.noise.variational = True
-    config.train.epochs = 10
+    config.train.epochs = 8
     config.train.steps_per_epoch = 400
     config.train.batch_size = 64
     config.train.learning_rate = 4e-3

@@ -25,7 +25,7 @@ RECIPE = {
     "data.corpus": "eng.erst.gum",
     "model.elmo_weights": "",
     "model.encoder": "FacebookAI/roberta-base",
-    "train.epochs": 5,
+    "train.epochs": 4,
     "train.learning_rate": 1e-3,  # The default of the authors' code: 1e-4 needs far more epochs.
 }
 NO_ATTENTION, NO_TRANSFER = {"model.attention": False}, {"model.encoder": ""}
