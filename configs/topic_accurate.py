@@ -21,7 +21,7 @@ def get_config() -> ConfigDict:
     config.data.dev = "wiki727k-part:all"
     config.data.test = "wiki50"
     config.data.protocol = "koshorek"
-    config.data.most_sentences = 400_000
+    config.data.most_sentences = 300_000
     config.data.speech_share = 0.2
     config.noise.dropout = 0.25
     config.noise.word_dropout = 0.2
