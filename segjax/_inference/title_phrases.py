@@ -243,8 +243,6 @@ def _phrases(
         "after_determiner": before(opening.among(lists.DETERMINERS)),
         "after_sender_marker": before(opening.among(lists.BEFORE_SENDERS)),
         "after_verb_marker": before(opening.among(lists.BEFORE_VERBS)),
-        "after_auxiliary": before(opening.among(lists.AUXILIARIES)) & ~opening.cued[first],
-        "before_auxiliary": after(opening.among(lists.AUXILIARIES)),
         "before_object": after(opening.among(lists.DETERMINERS | lists.PRONOUNS | lists.PARTICLES)),
     }
     return Phrases(words, first, last, features)
