@@ -64,7 +64,7 @@ def _add_segmenting(parser: argparse.ArgumentParser, command: str) -> None:
     add("--model", default=model, help=f"a name, model folder or workdir (default: {model})")
     if model == "topic-fast":
         add("--edu-model", default="edu-fast", help="finds sentences and EDUs (default: edu-fast)")
-        usual = "speech" if command == "chapters" else "speech for transcripts, else document"
+        usual = "speech" if command == "chapters" else "by the kind of input"
         add("--genre", choices=("document", "speech"), help=f"default: {usual}")
     formats = _FORMATS[command]
     add("--format", choices=formats, default=formats[0], help=f"default: {formats[0]}")

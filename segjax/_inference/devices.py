@@ -20,6 +20,8 @@ _FEW_ROWS = 3
 _ACCELERATOR_SCALE = 8
 _BATCHES_IN_FLIGHT = 8
 _GROUP_DOCUMENTS = 512
+# XLA leaves half of AVX-512 unused unless asked. Other processors ignore this.
+_CPU_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
 
 
 class Replicated:
@@ -66,6 +68,8 @@ def _compiled(
         sharding = NamedSharding(mesh, spec)
         return structure.unflatten(jax.ShapeDtypeStruct(*x, sharding=sharding) for x in leaves)
 
+    on_cpu = mesh.devices.flat[0].platform == "cpu"
+
     def build() -> jax.stages.Compiled:
         sharded = jax.shard_map(
             functools.partial(function, *options),
@@ -75,7 +79,7 @@ def _compiled(
             check_vma=False,
         )
         arguments = abstract(variables, everywhere), abstract(batch, rows)
-        return jax.jit(sharded).lower(*arguments).compile()
+        return jax.jit(sharded).lower(*arguments).compile(_CPU_OPTIONS if on_cpu else None)
 
     key = function.__module__, function.__name__, options, variables, batch
     return kept(key, list(mesh.devices.flat), build)

@@ -26,7 +26,7 @@ from segjax._models.settings import TaggerShape
 from segjax._result import Boundaries
 
 _POSITIONS = 3072
-_GROUP_TOKENS = 32_000
+_GROUP_TOKENS = 96_000
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,8 @@ class Segmenter:
             level: "edu" (the default) or "sentence" for an EDU model; "topic" for a topic model.
                 The other options are for topics alone.
             edu_model: Finds the sentences where they are not given; by default edu-fast.
-            genre: "document" or "speech"; by default "speech" for transcripts.
+            genre: "document" or "speech"; by default "speech" for transcripts and for running
+                text without punctuation.
             count: Exactly this many topics.
             threshold: Cut from this probability, in place of the model's own.
             min_sentences, max_sentences, min_words, max_words: Limits on each topic's length.

@@ -34,6 +34,7 @@ from segjax._result import Boundaries, segments_at
 
 _POSITIONS = 1280
 _GROUP_SENTENCES = 4000
+_TOKENS_WITHOUT_A_STOP = 100
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,13 @@ class TopicModel:
     def score(
         self, documents: Iterable[tuple[Cuts, Boundaries]], *, genre: str | None
     ) -> Iterator[TopicScores]:
-        """Takes documents with their sentences. Transcripts are speech, unless `genre` says not."""
+        """Takes documents with their sentences. Without a `genre`, each one's is guessed."""
         waiting: deque[tuple[Cuts, Boundaries]] = deque()
 
         def passages() -> Iterator[Passage]:
             for cuts, sentences in documents:
                 waiting.append((cuts, sentences))
-                is_speech = genre == "speech" if genre else bool(cuts.document.cues)
+                is_speech = genre == "speech" if genre else _looks_spoken(cuts)
                 yield self._passage(cuts, sentences, is_speech and bool(self.settings.speech))
 
         for passage in self.predict(passages()):
@@ -155,6 +156,12 @@ def sentence_encoder(encoder: HubEncoder) -> Encode:
         return np.split(vectors, np.cumsum([len(texts) for texts in documents])[:-1])
 
     return encode
+
+
+def _looks_spoken(cuts: Cuts) -> bool:
+    """A transcript, or running text with hardly a stop, as speech recognisers give it."""
+    stops = sum(map(cuts.document.text.count, ".?!。？！")) + len(cuts.layout.breaks)
+    return bool(cuts.document.cues) or (1 + stops) * _TOKENS_WITHOUT_A_STOP < len(cuts.tokens)
 
 
 def _receive(placed: Placed, probabilities: np.ndarray) -> None:

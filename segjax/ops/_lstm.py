@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,6 +12,9 @@ from segjax.ops._shapes import check_shape, without_padding
 
 Parameters = Mapping[str, jax.Array]
 State = tuple[jax.Array, jax.Array]
+
+_NAMES = ("input_kernel", "recurrent_kernel", "bias")
+_BLOCK_ROWS = 256
 
 
 def init_lstm(key: jax.Array, features: int, hidden: int) -> dict[str, jax.Array]:
@@ -87,14 +91,14 @@ def _scan(parameters: Parameters, inputs: jax.Array, real: jax.Array, reverse: b
     check_shape("recurrent_kernel", recurrent_kernel, (hidden, 4 * hidden))
     check_shape("input_kernel", parameters["input_kernel"], (inputs.shape[-1], 4 * hidden))
     check_shape("bias", parameters["bias"], (4 * hidden,))
-    projected = inputs @ parameters["input_kernel"]
-    return _recur(reverse, recurrent_kernel, parameters["bias"], projected, real)
+    return _recur(reverse, {name: parameters[name] for name in _NAMES}, inputs, real)
 
 
 def _states(
-    reverse: bool, kernel: jax.Array, bias: jax.Array, projected: jax.Array, real: jax.Array
-) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """Returns h, c and the gates before their activations, time first."""
+    reverse: bool, parameters: Parameters, state: State, projected: jax.Array, real: jax.Array
+) -> tuple[State, tuple[jax.Array, jax.Array, jax.Array]]:
+    """Returns the last state; and h, c and the gates before their activations, time first."""
+    kernel, bias = parameters["recurrent_kernel"], parameters["bias"]
 
     def step(state: State, position: State) -> tuple[State, tuple[jax.Array, jax.Array, jax.Array]]:
         (h, c), (x, is_real) = state, position
@@ -105,23 +109,41 @@ def _states(
         h = _sigmoid(o) * jnp.tanh(c)
         return (h, c), (h, c, gates)
 
-    return jax.lax.scan(step, _zero_state(projected), (projected, real), reverse=reverse)[1]
+    return jax.lax.scan(step, state, (projected, real), reverse=reverse)
 
 
 @partial(jax.custom_jvp, nondiff_argnums=(0,))
-def _recur(
-    reverse: bool, kernel: jax.Array, bias: jax.Array, projected: jax.Array, real: jax.Array
-) -> jax.Array:
-    return _states(reverse, kernel, bias, projected, real)[0]
+def _recur(reverse: bool, parameters: Parameters, inputs: jax.Array, real: jax.Array) -> jax.Array:
+    """Projects the inputs ahead of the recurrence, in blocks that stay in the CPU's cache."""
+    time, batch, features = inputs.shape
+    blocks = max(1, time * batch // _BLOCK_ROWS)
+    steps = -(-time // blocks) or 1
+    blocks = -(-time // steps)
+    hidden, extra = len(parameters["recurrent_kernel"]), blocks * steps - time
+
+    def block(state: State, positions: State) -> tuple[State, jax.Array]:
+        projected = positions[0] @ parameters["input_kernel"]
+        projected = projected.reshape(steps, batch, 4 * hidden)
+        state, (h, _, _) = _states(reverse, parameters, state, projected, positions[1])
+        return state, h
+
+    positions = (
+        jnp.pad(inputs, ((0, extra), (0, 0), (0, 0))).reshape(blocks, steps * batch, features),
+        jnp.pad(real, ((0, extra), (0, 0))).reshape(blocks, steps, batch),
+    )
+    h = jax.lax.scan(block, _zero_state(parameters, inputs), positions, reverse=reverse)[1]
+    return h.reshape(blocks * steps, batch, hidden)[:time]
 
 
 @_recur.defjvp
 def _recur_jvp(
-    reverse: bool, primals: tuple[jax.Array, ...], tangents: tuple[jax.Array, ...]
+    reverse: bool, primals: tuple[Any, ...], tangents: tuple[Any, ...]
 ) -> tuple[jax.Array, jax.Array]:
     """Keeps the kernel's derivative out of the scan: one large product, not one at every step."""
-    (kernel, bias, projected, real), (d_kernel, d_bias, d_projected, _) = primals, tangents
-    h, c, gates = _states(reverse, kernel, bias, projected, real)
+    (parameters, inputs, real), (changes, d_inputs, _) = primals, tangents
+    kernel, zeros = parameters["recurrent_kernel"], _zero_state(parameters, inputs)
+    projected = inputs @ parameters["input_kernel"]
+    h, c, gates = _states(reverse, parameters, zeros, projected, real)[1]
 
     # Recomputing the activations costs less than storing them for the backward pass.
     @partial(jax.checkpoint, prevent_cse=False)
@@ -135,14 +157,21 @@ def _recur_jvp(
         d_h = o * (1 - o) * squashed * d_o + o * (1 - squashed * squashed) * d_c
         return (d_h, d_c), d_h
 
-    d_gates = d_projected + d_bias[None, None, :] + _one_step_before(h, reverse) @ d_kernel
+    d_gates = (
+        inputs @ changes["input_kernel"]
+        + _one_step_before(h, reverse) @ changes["recurrent_kernel"]
+        + changes["bias"][None, None, :]
+    )
+    if d_inputs.dtype != jax.dtypes.float0:
+        d_gates += d_inputs @ parameters["input_kernel"]
     positions = (d_gates, gates, c, _one_step_before(c, reverse), real)
-    return h, jax.lax.scan(step, _zero_state(projected), positions, reverse=reverse)[1]
+    return h, jax.lax.scan(step, zeros, positions, reverse=reverse)[1]
 
 
-def _zero_state(projected: jax.Array) -> State:
+def _zero_state(parameters: Parameters, inputs: jax.Array) -> State:
     # Made from the inputs, so that under `shard_map` it varies over the same devices.
-    zeros = jnp.zeros_like(projected, shape=(projected.shape[1], projected.shape[2] // 4))
+    kind = jnp.result_type(inputs, *parameters.values())
+    zeros = jnp.zeros_like(inputs, kind, (inputs.shape[1], len(parameters["recurrent_kernel"])))
     return zeros, zeros
 
 
