@@ -1,4 +1,4 @@
-"""Pk of both topic models on each test set, against never cutting and two common tools.
+"""Pk of the shipped topic models on each test set, against never cutting and two common tools.
 
     pip install nltk && SEGJAX_DATA=corpora python benchmarks/topics.py [CORPUS ...]
 
@@ -23,6 +23,8 @@ from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.scoring_topics import topic_case
 from segjax._inference.analysis import as_topic_model, open_model
 from segjax._inference.cohesion import unit
+from segjax._inference.folders import shipped_models
+from segjax._inference.resources import HubEncoder
 from segjax._inference.title_words import FUNCTION_WORDS
 from segjax._inference.topic_scores import gathered
 from segjax._metrics.topics import TopicCounts, topic_counts
@@ -40,6 +42,10 @@ CORPORA = {
     "podcast-optech": ("all", SPEECH, True),
     "qmsum": ("all", SPEECH, True),
 }
+MODELS = [name for name in shipped_models() if name.startswith("topic")]
+MINILM = HubEncoder(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", (6,)
+)
 THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(1, 19))
 
 
@@ -91,7 +97,7 @@ def text_tiling(gold: TopicDocument) -> list[int]:
 def row(name: str) -> list[str]:
     protocol, genre, has_dev = CORPORA[name]
     cells = []
-    for model in (as_topic_model(open_model(n)) for n in ("topic-fast", "topic-accurate")):
+    for model in map(as_topic_model, map(open_model, MODELS)):
         reader = CorpusReader(model._tokenizer, model.settings.encoder, seed=0)
         decoding = (genre.is_speech and model.settings.speech) or model.settings.document
         if has_dev:
@@ -102,6 +108,8 @@ def row(name: str) -> list[str]:
         chances = (gathered(p, decoding.radius)[1:] for _, p in predicted(model, test, genre))
         cuts = ((np.flatnonzero(p >= decoding.threshold) + 1).tolist() for p in chances)
         cells.append(f"{pk(test, cuts)} ({decoding.threshold})")
+    reader = CorpusReader(model._tokenizer, MINILM, seed=0)
+    test = reader.held(name, (gold for gold, _ in test), False)
     return [
         *cells,
         pk(test, [[]] * len(test)),
@@ -111,7 +119,7 @@ def row(name: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    print("| test set | topic-fast | topic-accurate | no boundary | TextTiling | percentile rule |")
-    print("|---|---|---|---|---|---|")
+    columns = ["test set", *MODELS, "no boundary", "TextTiling", "percentile rule"]
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     for corpus in sys.argv[1:] or CORPORA:
         print("|", " | ".join([corpus, *row(corpus)]), "|", flush=True)

@@ -1,6 +1,9 @@
 """edu-fast: the small EDU network, taught by GUM and by edu-accurate's labels on more text.
 
-python -m segjax.main --config=configs/edu_fast.py
+    python -m segjax.main --config=configs/edu_fast.py [--config.distill.text=FOLDER]
+
+On two fast cores with SEGJAX_BFLOAT16=1, labelling takes about twenty minutes and training another
+twenty. Expect a dev F1 near 93.2.
 """
 
 from ml_collections import ConfigDict

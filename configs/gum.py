@@ -1,6 +1,8 @@
 """The EDU paper's network on GUM, over a hub model's word-piece table. Needs no file from you.
 
-python -m segjax.main --config=configs/gum.py
+    python -m segjax.main --config=configs/gum.py
+
+It takes about five minutes on two fast cores. Expect a dev F1 near 90.
 """
 
 from ml_collections import ConfigDict

@@ -1,6 +1,8 @@
-"""topic-accurate: topic-fast, trained on with a pretrained encoder's vector for each sentence.
+"""topic-fast, trained further with a pretrained encoder's vector for each sentence.
 
-python -m segjax.main --config=configs/topic_accurate.py
+    python -m segjax.main --config=configs/topic_accurate.py
+
+No model from this config is shipped, and it has not been scored. It encodes some 800,000 sentences.
 """
 
 from ml_collections import ConfigDict

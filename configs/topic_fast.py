@@ -1,4 +1,11 @@
-"""topic-fast, in two stages."""
+"""topic-fast, in two stages. The first leaves one podcast out, to show how new shows fare.
+
+    python -m segjax.main --config=configs/topic_fast.py:first
+    python -m segjax.main --config=configs/topic_fast.py
+
+They take about fourteen and seven minutes on two fast cores. Expect a Pk near 26.3 on the dev
+documents, where never cutting scores 33.8.
+"""
 
 from ml_collections import ConfigDict
 

@@ -10,8 +10,7 @@ SYSTEM is one of:
     sif         the stronger baseline that it proposes: SIF-weighted vectors, and their cosine
     random      a cut at random, as often as in the training documents
 
-The networks take about ten minutes on two fast cores, and the baselines seconds. Padding is never
-scored, so expect a Pk near that of never cutting, not the paper's 6.54: see docs/results.md.
+Padding is never scored, so the paper's Pk of 6.54 is out of reach: see docs/results.md.
 `--config.data.protocol=all` keeps the lead and every level, as the authors did.
 """
 

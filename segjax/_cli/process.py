@@ -1,7 +1,9 @@
 """What only a command may do to its process: set JAX's options, and turn faults into lines."""
 
 import contextlib
+import ctypes
 import os
+import platform
 import sys
 import warnings
 from collections.abc import Iterator
@@ -19,6 +21,14 @@ def configure_jax() -> None:
     if "xla_force_host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
         # A scan is too fine-grained for XLA to spread over cores, so each core gets its own rows.
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(_cores(), _MOST_CPU_DEVICES)))
+
+
+def keep_freed_memory() -> None:
+    """Training frees its buffers at every step, and glibc would have them paged in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, size in {trim_threshold: 2**30, top_pad: 2**28, mmap_threshold: 2**25}.items():
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 def cache_accelerator_code() -> None:
