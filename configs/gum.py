@@ -2,7 +2,7 @@
 
     python -m segjax.main --config=configs/gum.py
 
-It takes about five minutes on two fast cores. Expect a dev F1 near 90.
+It takes a few minutes on two fast cores. Expect a dev F1 near 90.
 """
 
 from ml_collections import ConfigDict
