@@ -35,7 +35,7 @@ def compare(ours: Replicated, session: Any, rows: int, length: int) -> None:
 
 def main() -> None:
     model = load_transformer(MODEL)
-    ours = Replicated(last_layer, model.shape, variables=model.parameters)
+    ours = Replicated(last_layer, model.shape, variables=model.parameters, recurrent=False)
     session = onnxruntime.InferenceSession(hf_hub_download(ONNX_EXPORT, "onnx/model.onnx"))
     for length in (256, 32):
         compare(ours, session, 512 // length * jax.local_device_count(), length)

@@ -44,7 +44,9 @@ class PieceEncoder:
         parameters = model.parameters
         if os.environ.get("SEGJAX_BFLOAT16") == "1":
             parameters = with_bfloat16_kernels(parameters)
-        self._network = Replicated(_transformer, model.shape, encoder.layers, variables=parameters)
+        self._network = Replicated(
+            _transformer, model.shape, encoder.layers, variables=parameters, recurrent=False
+        )
 
     def __call__(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
         return _run(self._network, rows, self.most_pieces)

@@ -10,6 +10,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from segjax._inference.executables import kept
+from segjax._inference.processor import compile_for_cpu
 
 Item = TypeVar("Item")
 Row = TypeVar("Row")
@@ -20,19 +21,24 @@ _FEW_ROWS = 3
 _ACCELERATOR_SCALE = 8
 _BATCHES_IN_FLIGHT = 8
 _GROUP_DOCUMENTS = 512
-# XLA leaves half of AVX-512 unused unless asked. Other processors ignore this.
-_CPU_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
 
 
 class Replicated:
     """`function(*options, variables, batch)`, compiled, with rows shared among local devices.
 
     `function` is defined at a module's top level, and `options` are hashable and fully described
-    by their `repr`, so that compiled code can be found again.
+    by their `repr`, so that compiled code can be found again. A `recurrent` network is compiled
+    for many small products, and any other for a few large ones.
     """
 
-    def __init__(self, function: Callable[..., Any], *options: Hashable, variables: Any) -> None:
-        self._program = function, options
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *options: Hashable,
+        variables: Any,
+        recurrent: bool = True,
+    ) -> None:
+        self._program = function, options, recurrent
         self._variables = variables
         self._variable_shapes = _shapes(variables)
         self._placed: dict[Mesh, Any] = {}
@@ -57,6 +63,7 @@ def _shapes(tree: Any) -> Shapes:
 def _compiled(
     function: Callable[..., Any],
     options: tuple[Hashable, ...],
+    recurrent: bool,
     mesh: Mesh,
     variables: Shapes,
     batch: Shapes,
@@ -79,9 +86,10 @@ def _compiled(
             check_vma=False,
         )
         arguments = abstract(variables, everywhere), abstract(batch, rows)
-        return jax.jit(sharded).lower(*arguments).compile(_CPU_OPTIONS if on_cpu else None)
+        program = jax.jit(sharded).lower(*arguments)
+        return compile_for_cpu(program, small_products=recurrent) if on_cpu else program.compile()
 
-    key = function.__module__, function.__name__, options, variables, batch
+    key = function.__module__, function.__name__, options, recurrent, variables, batch
     return kept(key, list(mesh.devices.flat), build)
 
 

@@ -20,6 +20,7 @@ from jax.experimental import serialize_executable
 
 from segjax import __version__
 from segjax._files import atomic_path, cache_folder
+from segjax._inference.processor import instruction_sets
 
 _TRACED_PACKAGES = ("ops", "_models", "_encoders", "_inference")
 _MOST_FILES = 256
@@ -87,13 +88,5 @@ def _code_and_machine() -> str:
         for source in sorted((Path(__file__).parent.parent / package).glob("*.py")):
             digest.update(source.read_bytes())
     versions = __version__, jax.__version__, jaxlib.__version__, sys.version
-    return repr((digest.hexdigest(), versions, platform.machine(), _processor()))
-
-
-def _processor() -> str:
-    """A home folder may be shared by machines with different instruction sets."""
-    with contextlib.suppress(OSError), Path("/proc/cpuinfo").open() as lines:
-        for line in lines:
-            if line.startswith(("flags", "Features")):
-                return line
-    return platform.node()
+    # A home folder may be shared by machines with different instruction sets.
+    return repr((digest.hexdigest(), versions, platform.machine(), instruction_sets()))
