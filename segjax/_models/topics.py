@@ -32,8 +32,8 @@ class TopicNetwork(nn.Module):
             dropout, rate=self.noise.dropout, shared_axis=1 if self.noise.variational else None
         )
         sentences = drop(self._pooled_words(batch, dropout))
-        columns = self.get_variable("constants", "table").shape[1]
-        subject, cohesion = jnp.split(batch["features"], [columns], axis=-1)
+        table: jax.Array = self.get_variable("constants", "table")
+        subject, cohesion = jnp.split(batch["features"], [table.shape[1]], axis=-1)
         subject = dropout(subject, self.noise.dropout, shared_axis=None)
         inputs = jnp.concat([sentences, subject, cohesion], axis=-1)
         states = nn.Dense(2 * hidden, name="sentence")(inputs)
