@@ -81,7 +81,7 @@ def test_a_recording_under_the_minimum_is_one_chapter():
 
 
 def test_text_without_times_gets_titles_only():
-    found = chapters("Sourdough is slow. Telescopes are big.", {1: 0.9})
+    found = chapters("Let's talk about sourdough. Next up, telescopes.", {1: 0.9})
     assert [(c.title, c.start_time) for c in found] == [("Sourdough", None), ("Telescopes", None)]
     assert chapters("") == []
     for options in ({"youtube": True}, {"max_seconds": 60}):
