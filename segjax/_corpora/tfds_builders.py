@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,17 +20,20 @@ from segjax._errors import SegjaxError
 
 try:
     import tensorflow_datasets as tfds
+    from tensorflow_datasets.core.dataset_builder import ShardBasedBuilder
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "TFDS data sets need another package: pip install tensorflow-datasets importlib_resources",
         name=error.name,
     ) from error
 
-Splits = dict[str, Iterator[tuple[int, dict[str, Any]]]]
+Splits = dict[str, list[Callable[[], Iterator[tuple[int, dict[str, Any]]]]]]
+SHARD_DOCUMENTS = 2000  # TFDS holds a shard in memory while it writes it.
 
 
-class _Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
-    """Subclasses give `_features`, and `_split_generators` through `_splits`."""
+# Not GeneratorBasedBuilder: its shuffle imports TensorFlow once a split passes a gigabyte.
+class _Builder(ShardBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
+    """Subclasses give `_features`, and `_shard_iterators_per_split` through `_splits`."""
 
     VERSION = tfds.core.Version("1.0.0")
 
@@ -45,20 +50,20 @@ class _Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type
         return texts | dict.fromkeys(("edu_starts", "sentence_starts", "token_starts"), offsets)
 
     def _splits(self, read: Callable[[str], Iterable[Any]], record: Callable[..., Any]) -> Splits:
-        splits = {}
+        splits: Splits = {}
         for split in SPLITS:
             with suppress(MissingSplit):
-                splits[split] = self._generate_examples(map(record, read(split)))
-        return splits
-
-    def _generate_examples(self, records: Iterable[Any]) -> Iterator[tuple[int, dict[str, Any]]]:
-        return ((number, record) for number, record in enumerate(records))
+                count = sum(1 for _ in read(split))
+                # Shards are written in turn, so each takes up where the last one stopped.
+                next_shard = partial(islice, enumerate(map(record, read(split))), SHARD_DOCUMENTS)
+                splits[split] = [next_shard for _ in range(0, count, SHARD_DOCUMENTS)]
+        return {split: shards for split, shards in splits.items() if shards}
 
 
 class SegjaxGum(_Builder):
     """GUM's EDUs (Zeldes 2017), as DISRPT released them. Some texts are non-commercial."""
 
-    def _split_generators(self, downloads: Any) -> Splits:
+    def _shard_iterators_per_split(self, downloads: Any) -> Splits:
         return self._splits(lambda split: load_edu_corpus(GUM, split), edu_record)
 
 
@@ -70,7 +75,7 @@ class SegjaxRstdt(_Builder):
         "manual folder or $SEGJAX_DATA."
     )
 
-    def _split_generators(self, downloads: Any) -> Splits:
+    def _shard_iterators_per_split(self, downloads: Any) -> Splits:
         root = _by_hand(downloads, rstdt_folder().name)
         return self._splits(
             lambda split: load_rstdt(split, disrpt_split=True, root=root), edu_record
@@ -102,7 +107,7 @@ class SegjaxTopics(_Builder):
             | dict.fromkeys(("starts", "chapter_times"), seconds)
         )
 
-    def _split_generators(self, downloads: Any) -> Splits:
+    def _shard_iterators_per_split(self, downloads: Any) -> Splits:
         name = self.builder_config.name if self.builder_config else self._FOLDER
         folder = str(_by_hand(downloads, name) or find_corpus(name, "topic"))
         return self._splits(lambda split: load_topic_corpus(folder, split), topic_record)

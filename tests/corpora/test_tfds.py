@@ -65,6 +65,15 @@ def test_any_topic_corpus_comes_back_whole(root, timed):
         load_edu_corpus("tfds:segjax_topics/mine", "train")
 
 
+def test_a_split_past_the_shuffle_buffer_is_built_in_order_without_tensorflow(root, monkeypatch):
+    monkeypatch.setattr("tensorflow_datasets.core.shuffle.MAX_MEM_BUFFER_SIZE", 1)
+    monkeypatch.setattr("segjax._corpora.tfds_builders.SHARD_DOCUMENTS", 5)
+    write_topic_corpus(root / "topic" / "mine")
+    expected = list(load_topic_corpus("mine", "train"))
+    assert list(load_topic_corpus("tfds:segjax_topics/mine", "train")) == expected
+    assert segjax.tfds.SegjaxTopics(config="mine").info.splits["train"].num_shards > 1
+
+
 def test_an_unknown_name():
     with pytest.raises(SegjaxError, match="TFDS has no data set 'nope'"):
         load_edu_corpus("tfds:nope", "train")
