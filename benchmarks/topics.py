@@ -98,7 +98,9 @@ def row(name: str) -> list[str]:
     protocol, genre, has_dev = CORPORA[name]
     cells = []
     for model in map(as_topic_model, map(open_model, MODELS)):
-        reader = CorpusReader(model._tokenizer, model.settings.encoder, seed=0)
+        reader = CorpusReader(
+            model._tokenizer, model.settings.encoder, 0, model.settings.encoder_pieces
+        )
         decoding = (genre.is_speech and model.settings.speech) or model.settings.document
         if has_dev:
             dev = up_to(10_000, read_corpus(name, "dev", protocol=protocol, seed=0))

@@ -78,6 +78,7 @@ def topic() -> ConfigDict:
     model.encoder = ""  # A hub model or folder, whose frozen layers add a vector a sentence.
     model.encoder_revision = ""
     model.encoder_layers = (6,)
+    model.encoder_pieces = 0  # It reads neighbours together, each cut to this; 0 reads each alone.
     model.word_width = 40  # Of a word piece's vector, or of the word-level BiLSTMs.
     model.hidden = 96
     model.window = 160  # Sentences read at once, in training too,

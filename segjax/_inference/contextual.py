@@ -21,7 +21,6 @@ from segjax._inference.windows import padded, padded_lengths
 _LENGTHS = (16, 24, 32, 40, 64, 128, 192, 224, 256, 320, 384, 512)
 _POSITIONS = 512
 _MOST_PIECES_A_WORD = 6
-_POOLED_PIECES, _TEXTS_AT_ONCE = 38, 2048
 
 
 def load_contextual(settings: TaggerSettings) -> Contextual:
@@ -50,16 +49,6 @@ class PieceEncoder:
 
     def __call__(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
         return _run(self._network, rows, self.most_pieces)
-
-    def pooled(self, texts: Sequence[str]) -> np.ndarray:
-        """Each text's mean over its first pieces and the layers, [texts, D] in float16."""
-        start, end = self.tokenizer.start_id, self.tokenizer.end_id
-        vectors = []
-        for first in range(0, len(texts), _TEXTS_AT_ONCE):
-            encoded = self.tokenizer.encode(texts[first : first + _TEXTS_AT_ONCE])
-            rows = [np.array([start, *ids[:_POOLED_PIECES], end], np.int32) for ids in encoded]
-            vectors += [states.mean(axis=(0, 1), dtype=np.float32) for states in self(rows)]
-        return np.array(vectors, np.float16)
 
 
 class _TransformerAtTokens:

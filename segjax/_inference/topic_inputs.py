@@ -20,6 +20,7 @@ _CHARACTERS = 12 * PIECES
 _SECONDS_A_CHARACTER = 0.055
 # A longer paragraph may be a page that lost its breaks, so it says nothing against a cut.
 _LONGEST_PARAGRAPH = 20
+_COMPARED_COLUMNS = 384  # Enough for a cosine, which is the dearest part of making a batch.
 
 Vocabulary = PieceTokenizer | WordRows
 
@@ -45,6 +46,7 @@ class TopicSettings:
     tokenizer: str = "word-pieces"
     encoder: HubEncoder | None = None
     word_vectors: LocalFile | None = None
+    encoder_pieces: int = 0
 
 
 class Sentences(NamedTuple):
@@ -105,9 +107,18 @@ def sentence_texts(segments: Sequence[Segment]) -> list[str]:
 
 
 def window_arrays(
-    sentences: Sentences, span: slice, *, is_speech: bool, table: np.ndarray, rarity: np.ndarray
+    sentences: Sentences,
+    span: slice,
+    *,
+    is_speech: bool,
+    table: np.ndarray,
+    rarity: np.ndarray,
+    encoded_moments: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
-    """The network's inputs for `sentences[span]`. `rarity` is each piece's SIF weight."""
+    """The network's inputs for `sentences[span]`. `rarity` is each piece's SIF weight.
+
+    `encoded_moments` holds the mean and the deviation of each of the encoder's columns.
+    """
     part = sentences.take(span)
     count = len(part.pieces)
     weights = rarity[part.pieces]
@@ -137,8 +148,10 @@ def window_arrays(
         "is_speech": np.full(count, is_speech),
         "features": np.concatenate(features, axis=1, dtype=np.float32),
     }
-    if part.encoded.shape[1]:
-        encoded = unit(part.encoded.astype(np.float32))
-        content = encoded * (0 if is_speech else 6)
-        arrays["encoded"] = np.concatenate([content, similarities(encoded)], 1, dtype=np.float32)
+    if encoded_moments is not None:
+        mean, deviation = encoded_moments
+        encoded = (part.encoded.astype(np.float32) - mean) / deviation
+        content = unit(encoded) * (0 if is_speech else 6)
+        cohesion = similarities(unit(encoded[:, :_COMPARED_COLUMNS]))
+        arrays["encoded"] = np.concatenate([content, cohesion], 1, dtype=np.float32)
     return arrays

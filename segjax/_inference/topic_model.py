@@ -2,9 +2,8 @@
 
 import functools
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, Self
 
 import jax
@@ -15,8 +14,8 @@ from segjax._encoders.pieces import PieceTokenizer
 from segjax._encoders.word_vectors import WordVectors
 from segjax._inference.devices import Batch, Pipeline, Replicated, batches
 from segjax._inference.folders import SavedModel, parse_settings
-from segjax._inference.resources import HubEncoder
 from segjax._inference.scripts import ScriptWarning
+from segjax._inference.sentence_vectors import SentenceVectors
 from segjax._inference.topic_baselines import BASELINES, baseline_probabilities
 from segjax._inference.topic_inputs import (
     Sentences,
@@ -51,7 +50,6 @@ class Passage:
 
 
 Placed = tuple[Passage, Window]
-Encode = Callable[[Sequence[list[str]]], list[np.ndarray]]
 
 
 class TopicModel:
@@ -124,9 +122,9 @@ class TopicModel:
         return Passage.of(read, is_speech=is_speech)
 
     @functools.cached_property
-    def _encode(self) -> Encode:
+    def _encode(self) -> SentenceVectors:
         assert self.settings.encoder
-        return sentence_encoder(self.settings.encoder)
+        return SentenceVectors(self.settings.encoder, self.settings.encoder_pieces)
 
     def _launch(self, passages: list[Passage]) -> Iterator[tuple[list[Placed], Any]]:
         length, margin = self.settings.window, self.settings.margin
@@ -143,19 +141,6 @@ class TopicModel:
         ):
             rows = [self._arrays(passage, window.read) for passage, window in members]
             yield members, self._network(padded_batch(rows, count, padded_length))
-
-
-def sentence_encoder(encoder: HubEncoder) -> Encode:
-    """Returns a function from each document's sentences to their vectors, [N, D]."""
-    from segjax._inference.contextual import PieceEncoder
-
-    model = PieceEncoder(encoder, instead="topic-fast")
-
-    def encode(documents: Sequence[list[str]]) -> list[np.ndarray]:
-        vectors = model.pooled(list(chain.from_iterable(documents)))
-        return np.split(vectors, np.cumsum([len(texts) for texts in documents])[:-1])
-
-    return encode
 
 
 def _looks_spoken(cuts: Cuts) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.lazy import Mapped
 from segjax._inference.resources import HubEncoder
+from segjax._inference.sentence_vectors import SentenceVectors
 from segjax._inference.topic_inputs import Sentences, Vocabulary, read_sentences, sentence_texts
-from segjax._inference.topic_model import sentence_encoder
 from segjax._models.settings import HEADING_CLASSES
 from segjax._result import Boundaries, segments_at
 from segjax._training.feature_cache import ArrayCache
@@ -18,7 +18,7 @@ from segjax._training.progress import Progress, say
 from segjax._training.topic_corpora import corpus_names, random_access, read_corpus
 
 _SIF_SMOOTHING = 2e-4
-_COUNTED_DOCUMENTS = 5000
+_COUNTED_DOCUMENTS, _MEASURED_DOCUMENTS = 5000, 100
 _MOST_DEV_DOCUMENTS = 2000
 _DOCUMENTS_AT_ONCE = 128
 
@@ -28,10 +28,12 @@ Corpus = Sequence[Pair]
 
 
 class CorpusReader:
-    def __init__(self, tokenizer: Vocabulary, encoder: HubEncoder | None, seed: int) -> None:
+    def __init__(
+        self, tokenizer: Vocabulary, encoder: HubEncoder | None, seed: int, encoder_pieces: int = 0
+    ) -> None:
         self._tokenizer, self._seed = tokenizer, seed
-        self._encode = encoder and sentence_encoder(encoder)
-        self._cache = ArrayCache("sentences", encoder)
+        self._encode = encoder and SentenceVectors(encoder, encoder_pieces)
+        self._cache = ArrayCache("sentences", (encoder, encoder_pieces))
 
     def dev(self, names: str, protocol: str) -> list[Corpus]:
         """Without paragraph breaks, which published scores do not have either."""
@@ -90,6 +92,13 @@ def rarity(genres: Iterable[Sequence[Corpus]], tokenizer: Vocabulary) -> np.ndar
     weights = _SIF_SMOOTHING / (_SIF_SMOOTHING + frequency)
     weights[[0, tokenizer.unknown_id or 0]] = 0
     return weights.astype(np.float32)
+
+
+def encoded_moments(corpora: Sequence[Corpus]) -> np.ndarray:
+    """Each column's mean and deviation: a few of RoBERTa's dwarf all the others."""
+    pairs = (pair for corpus in corpora for pair in corpus[:_MEASURED_DOCUMENTS])
+    vectors = np.concatenate([sentences.encoded for _, sentences in pairs], dtype=np.float32)
+    return np.stack([vectors.mean(axis=0), vectors.std(axis=0) + 1e-3])
 
 
 def _sample(corpora: Sequence[Corpus]) -> Iterator[Pair]:

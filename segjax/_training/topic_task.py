@@ -18,6 +18,7 @@ from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError
 from segjax._inference.folders import SavedModel
 from segjax._inference.topic_inputs import (
+    PIECES,
     Decoding,
     TopicSettings,
     window_arrays,
@@ -38,7 +39,13 @@ from segjax._training.topic_examples import (
     fill_row,
     topic_example,
 )
-from segjax._training.topic_reading import Corpus, CorpusReader, heading_classes, rarity
+from segjax._training.topic_reading import (
+    Corpus,
+    CorpusReader,
+    encoded_moments,
+    heading_classes,
+    rarity,
+)
 
 _LECTURE_SHARE = 0.15
 _SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
@@ -50,6 +57,8 @@ class TopicTask:
         data, model = config.data, config.model
         if not model.table or not data.corpus:
             raise SegjaxError("a topic model needs model.table and data.corpus: set both")
+        if not 0 <= model.encoder_pieces <= PIECES:
+            raise SegjaxError(f"model.encoder_pieces must be from 0 to {PIECES}")
         self._tokenizer = PieceTokenizer.load(model.table, revision=model.table_revision or None)
         self._settings = TopicSettings(
             TopicShape(model.word_width, model.hidden),
@@ -59,9 +68,12 @@ class TopicTask:
             document=Decoding(0.5, 0),
             speech=None,
             encoder=hub_encoder(model),
+            encoder_pieces=model.encoder_pieces,
         )
         self._network = TopicNetwork(self._settings.network, Noise(**config.noise))
-        reader = CorpusReader(self._tokenizer, self._settings.encoder, config.seed)
+        reader = CorpusReader(
+            self._tokenizer, self._settings.encoder, config.seed, model.encoder_pieces
+        )
         self._dev = {
             DOCUMENT: reader.dev(data.dev or data.corpus, data.protocol),
             SPEECH: reader.dev(data.speech, "all"),
@@ -74,6 +86,8 @@ class TopicTask:
             ),
             "rarity": rarity([written, spoken], self._tokenizer),
         }
+        if self._settings.encoder:
+            self._constants["encoded_moments"] = encoded_moments(written)
         documents, speech = self._sources(written), self._sources(spoken)
         speech_share = data.speech_share if speech else 0
         lectures = _LECTURE_SHARE * speech_share if data.augment else 0

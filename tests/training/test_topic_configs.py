@@ -71,9 +71,12 @@ def test_topic_fast(tmp_path, small):
         assert part in report
 
 
-def test_topic_accurate(tmp_path, small):
+@pytest.mark.parametrize("pieces", [0, 4])
+def test_topic_accurate(tmp_path, small, pieces):
     encoder = {"model__encoder": small["model__table"], "model__encoder_layers": (2,)}
-    trained(shrunk("topic_accurate", **small | encoder), tmp_path / "run")
+    trained(
+        shrunk("topic_accurate", **small | encoder, model__encoder_pieces=pieces), tmp_path / "run"
+    )
 
 
 @pytest.mark.parametrize("config", [("topic_paper", "attention"), ("koshorek",)])
