@@ -3,7 +3,7 @@
     python launch/paper_tables.py VECTORS.txt [--workdir=runs/tables] [--config.train.epochs=10]
 
 Each run is configs/rstdt.py with three layers of a frozen RoBERTa in ELMo's place. Runs that have
-finished are not repeated. It takes about half an hour on two fast cores.
+finished are not repeated. It takes about an hour on two cores.
 """
 
 import argparse
