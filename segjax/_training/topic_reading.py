@@ -96,13 +96,13 @@ def rarity(genres: Iterable[Sequence[Corpus]], tokenizer: Vocabulary) -> np.ndar
 
 def encoded_moments(corpora: Sequence[Corpus]) -> np.ndarray:
     """Each column's mean and deviation: a few of RoBERTa's dwarf all the others."""
-    pairs = (pair for corpus in corpora for pair in corpus[:_MEASURED_DOCUMENTS])
+    pairs = _sample(corpora, _MEASURED_DOCUMENTS)
     vectors = np.concatenate([sentences.encoded for _, sentences in pairs], dtype=np.float32)
     return np.stack([vectors.mean(axis=0), vectors.std(axis=0) + 1e-3])
 
 
-def _sample(corpora: Sequence[Corpus]) -> Iterator[Pair]:
-    return (pair for corpus in corpora for pair in corpus[:_COUNTED_DOCUMENTS])
+def _sample(corpora: Sequence[Corpus], documents: int = _COUNTED_DOCUMENTS) -> Iterator[Pair]:
+    return (pair for corpus in corpora for pair in corpus[:documents])
 
 
 def up_to(sentences: int | None, documents: Iterable[TopicDocument]) -> Iterator[TopicDocument]:
