@@ -23,9 +23,11 @@ from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.scoring_topics import topic_case
 from segjax._inference.analysis import as_topic_model, open_model
 from segjax._inference.cohesion import unit
+from segjax._inference.contextual import PieceEncoder
 from segjax._inference.folders import shipped_models
 from segjax._inference.resources import HubEncoder
 from segjax._inference.title_words import FUNCTION_WORDS
+from segjax._inference.topic_inputs import PIECES
 from segjax._inference.topic_scores import gathered
 from segjax._metrics.topics import TopicCounts, topic_counts
 from segjax._training.topic_corpora import read_corpus
@@ -54,8 +56,19 @@ def pk(corpus: Corpus, cuts: Iterable[Sequence[int]]) -> str:
     return f"{sum(map(topic_counts, cases), TopicCounts()).pk.percent:.1f}"
 
 
+def minilm_vectors(corpus: Corpus) -> list[np.ndarray]:
+    """Of each sentence alone. The topic models' word pieces are MiniLM's own."""
+    encode = PieceEncoder(MINILM, instead="topic-fast")
+    start, end = encode.tokenizer.start_id, encode.tokenizer.end_id
+    pieces = np.concatenate([sentences.pieces for _, sentences in corpus])[:, : PIECES - 2]
+    vectors = []
+    for first in range(0, len(pieces), 2048):
+        rows = [np.r_[start, ids[ids > 0], end].astype("i4") for ids in pieces[first:][:2048]]
+        vectors += [states.mean(axis=(0, 1), dtype="f4") for states in encode(rows)]
+    return np.split(unit(np.array(vectors)), np.cumsum([len(s.pieces) for _, s in corpus])[:-1])
+
+
 def percentile_rule(vectors: np.ndarray) -> list[int]:
-    vectors = unit(vectors.astype(np.float32))
     distances = 1 - (vectors[:-1] * vectors[1:]).sum(axis=1)
     if not len(distances):
         return []
@@ -98,9 +111,7 @@ def row(name: str) -> list[str]:
     protocol, genre, has_dev = CORPORA[name]
     cells = []
     for model in map(as_topic_model, map(open_model, MODELS)):
-        reader = CorpusReader(
-            model._tokenizer, model.settings.encoder, 0, model.settings.encoder_pieces
-        )
+        reader = CorpusReader(model._tokenizer, model.settings.encoder, 0, genre.is_speech)
         decoding = (genre.is_speech and model.settings.speech) or model.settings.document
         if has_dev:
             dev = up_to(10_000, read_corpus(name, "dev", protocol=protocol, seed=0))
@@ -110,13 +121,11 @@ def row(name: str) -> list[str]:
         chances = (gathered(p, decoding.radius)[1:] for _, p in predicted(model, test, genre))
         cuts = ((np.flatnonzero(p >= decoding.threshold) + 1).tolist() for p in chances)
         cells.append(f"{pk(test, cuts)} ({decoding.threshold})")
-    reader = CorpusReader(model._tokenizer, MINILM, seed=0)
-    test = reader.held(name, (gold for gold, _ in test), False)
     return [
         *cells,
         pk(test, [[]] * len(test)),
         pk(test, (text_tiling(gold) for gold, _ in test)),
-        pk(test, (percentile_rule(sentences.encoded) for _, sentences in test)),
+        pk(test, map(percentile_rule, minilm_vectors(test))),
     ]
 
 

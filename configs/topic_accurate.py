@@ -1,38 +1,39 @@
-"""topic-fast, trained further with a pretrained encoder's vector for each sentence.
+"""topic-accurate: a BiLSTM on frozen RoBERTa, which votes with topic-fast.
 
     python -m segjax.main --config=configs/topic_accurate.py
+    python -m segjax.main --config=configs/topic_accurate.py:left-out
 
-No model from this config is shipped, and it has not been scored. It encodes some 800,000 sentences.
+The second leaves one podcast out, to show how new shows fare. It needs `topic_fast.py:first`.
 """
 
 from ml_collections import ConfigDict
 
 import segjax.config
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
-
-def get_config() -> ConfigDict:
+def get_config(shows: str = "both") -> ConfigDict:
     config = segjax.config.topic()
-    config.start_from = "topic-fast"
-    config.model.table = config.model.encoder = MINILM
-    config.model.table_revision = config.model.encoder_revision = REVISION
+    config.model.encoder = "FacebookAI/roberta-base"
+    config.model.encoder_revision = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+    config.model.encoder_layers = (7,)
+    config.model.partner = "topic-fast"
     config.data.corpus = "wiki2014,wiki2015-long"
     config.data.speech = "podcast-syntax,podcast-optech"
     config.data.dev = "wiki727k-part:all"
     config.data.test = "wiki50"
     config.data.protocol = "koshorek"
     config.data.most_sentences = 300_000
+    config.data.most_speech = 30_000
     config.data.speech_share = 0.2
-    config.noise.dropout = 0.25
-    config.noise.word_dropout = 0.2
-    config.noise.variational = True
-    config.train.batch_size = 12
-    config.train.steps_per_epoch = 400
-    config.train.epochs = 5
-    config.train.learning_rate = 2e-3
+    config.noise.dropout = 0.3
+    config.train.batch_size = 6
+    config.train.steps_per_epoch = 200
+    config.train.epochs = 4
+    config.train.learning_rate = 3e-3
     config.train.schedule = "cosine"
-    config.train.weight_decay = 0.2
+    config.train.weight_decay = 0.3
     config.train.clip_norm = 1.0
+    if shows == "left-out":
+        config.model.partner = "runs/topic_fast-first"
+        config.data.speech = "podcast-optech"
     return config

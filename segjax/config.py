@@ -61,7 +61,8 @@ def topic() -> ConfigDict:
     data.dev = ""  # Documents to choose the model and threshold on; by default those of `corpus`.
     data.test = ""  # Documents for --mode=eval, likewise. Speech always uses its own splits.
     data.protocol = "all"  # Or "koshorek": score without the lead, and at the top level only.
-    data.most_sentences = placeholder(int)  # Read about this many of each training corpus.
+    data.most_sentences = placeholder(int)  # Read about this many of each training corpus,
+    data.most_speech = placeholder(int)  # and this many of each of `speech`.
     data.speech_share = 0.25  # Of the rows.
     data.augment = True  # Also train on joined, thinned and unpunctuated copies.
 
@@ -75,10 +76,12 @@ def topic() -> ConfigDict:
     model.table = ""  # A hub model or folder, whose word-piece table gives frozen embeddings.
     model.table_revision = ""
     model.table_columns = 128
-    model.encoder = ""  # A hub model or folder, whose frozen layers add a vector a sentence.
+    # With an encoder, the network reads its frozen layers in place of `table`, and votes with a
+    # partner: a trained "cohesion" model, which is copied into the new one unchanged.
+    model.encoder = ""  # A hub model or folder.
     model.encoder_revision = ""
-    model.encoder_layers = (6,)
-    model.encoder_pieces = 0  # It reads neighbours together, each cut to this; 0 reads each alone.
+    model.encoder_layers = (7,)
+    model.partner = ""
     model.word_width = 40  # Of a word piece's vector, or of the word-level BiLSTMs.
     model.hidden = 96
     model.window = 160  # Sentences read at once, in training too,

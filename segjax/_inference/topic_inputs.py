@@ -20,7 +20,7 @@ _CHARACTERS = 12 * PIECES
 _SECONDS_A_CHARACTER = 0.055
 # A longer paragraph may be a page that lost its breaks, so it says nothing against a cut.
 _LONGEST_PARAGRAPH = 20
-_COMPARED_COLUMNS = 384  # Enough for a cosine, which is the dearest part of making a batch.
+_PRIOR_SENTENCES = 4
 
 Vocabulary = PieceTokenizer | WordRows
 
@@ -46,7 +46,6 @@ class TopicSettings:
     tokenizer: str = "word-pieces"
     encoder: HubEncoder | None = None
     word_vectors: LocalFile | None = None
-    encoder_pieces: int = 0
 
 
 class Sentences(NamedTuple):
@@ -107,51 +106,54 @@ def sentence_texts(segments: Sequence[Segment]) -> list[str]:
 
 
 def window_arrays(
-    sentences: Sentences,
-    span: slice,
-    *,
-    is_speech: bool,
-    table: np.ndarray,
-    rarity: np.ndarray,
-    encoded_moments: np.ndarray | None = None,
+    sentences: Sentences, span: slice, *, is_speech: bool, table: np.ndarray, rarity: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """The network's inputs for `sentences[span]`. `rarity` is each piece's SIF weight.
-
-    `encoded_moments` holds the mean and the deviation of each of the encoder's columns.
-    """
+    """`TopicNetwork`'s inputs for `sentences[span]`. `rarity` is each piece's SIF weight."""
     part = sentences.take(span)
-    count = len(part.pieces)
     weights = rarity[part.pieces]
     vectors = unit((weights[:, None, :] @ table[part.pieces])[:, 0])
-    index = np.arange(span.start, span.start + count)
-    from_end = len(sentences.pieces) - 1 - index
-    known_pauses = part.pause[~np.isnan(part.pause)]
-    pause = np.clip(part.pause - (np.median(known_pauses) if len(known_pauses) else 0), -2, 3) / 2
-    columns = [
-        np.log1p(part.characters) - 4.3,
-        np.log1p(weights.sum(axis=1)) - 1.5,
-        np.full(count, is_speech),
-        *(np.exp(-distance / scale) for distance in (index, from_end) for scale in (0.5, 4, 24)),
-    ]
-    for mark in (pause, 2 * part.new_speaker - 1, 2 * part.new_paragraph - 1):
-        columns += [np.nan_to_num(mark), ~np.isnan(mark)]
+    sizes = [np.log1p(part.characters) - 4.3, np.log1p(weights.sum(axis=1)) - 1.5]
     # A show's subjects say nothing of where another show's chapters start.
     content = vectors * (0 if is_speech else 6)
     features = [
         content,
         similarities(vectors),
         repetitions(part.pieces, weights),
-        np.stack(columns, 1),
+        np.stack(sizes, 1),
+        _surroundings(sentences, span, is_speech),
     ]
-    arrays = {
+    return {
         "pieces": part.pieces,
-        "is_speech": np.full(count, is_speech),
+        "is_speech": np.full(len(vectors), is_speech),
         "features": np.concatenate(features, axis=1, dtype=np.float32),
     }
-    if encoded_moments is not None:
-        mean, deviation = encoded_moments
-        encoded = (part.encoded.astype(np.float32) - mean) / deviation
-        content = unit(encoded) * (0 if is_speech else 6)
-        cohesion = similarities(unit(encoded[:, :_COMPARED_COLUMNS]))
-        arrays["encoded"] = np.concatenate([content, cohesion], 1, dtype=np.float32)
-    return arrays
+
+
+def encoder_arrays(
+    sentences: Sentences, span: slice, *, is_speech: bool, moments: np.ndarray
+) -> dict[str, np.ndarray]:
+    """`EncodedNetwork`'s inputs. `moments` holds each encoder column's mean and deviation."""
+    mean, deviation = moments
+    vectors = sentences.encoded[span].astype(np.float32)
+    if is_speech:
+        # A show's manner and subject go with its own mean. A short clip keeps some of them.
+        mean = (vectors.sum(axis=0) + _PRIOR_SENTENCES * mean) / (len(vectors) + _PRIOR_SENTENCES)
+    vectors = unit((vectors - mean) / deviation)
+    cues = [similarities(vectors), _surroundings(sentences, span, is_speech)]
+    return {"encoded": 6 * vectors, "cues": np.concatenate(cues, axis=1, dtype=np.float32)}
+
+
+def _surroundings(sentences: Sentences, span: slice, is_speech: bool) -> np.ndarray:
+    """The genre, nearness to the document's ends, and each mark with whether it is known."""
+    part = sentences.take(span)
+    index = np.arange(span.start, span.start + len(part.pieces))
+    from_end = len(sentences.pieces) - 1 - index
+    known_pauses = part.pause[~np.isnan(part.pause)]
+    pause = np.clip(part.pause - (np.median(known_pauses) if len(known_pauses) else 0), -2, 3) / 2
+    columns = [
+        np.full(len(index), is_speech),
+        *(np.exp(-distance / scale) for distance in (index, from_end) for scale in (0.5, 4, 24)),
+    ]
+    for mark in (pause, 2 * part.new_speaker - 1, 2 * part.new_paragraph - 1):
+        columns += [np.nan_to_num(mark), ~np.isnan(mark)]
+    return np.stack(columns, 1)

@@ -15,14 +15,14 @@ from segjax._encoders.word_vectors import WordVectors
 from segjax._inference.devices import Batch, Pipeline, Replicated, batches
 from segjax._inference.folders import SavedModel, parse_settings
 from segjax._inference.scripts import ScriptWarning
-from segjax._inference.sentence_vectors import SentenceVectors
+from segjax._inference.sentence_vectors import SentenceVectors, encoder_texts
 from segjax._inference.topic_baselines import BASELINES, baseline_probabilities
 from segjax._inference.topic_inputs import (
     Sentences,
     TopicSettings,
     Vocabulary,
+    encoder_arrays,
     read_sentences,
-    sentence_texts,
     window_arrays,
 )
 from segjax._inference.topic_scores import TopicScores, gathered, structure
@@ -57,6 +57,7 @@ class TopicModel:
         self.settings = settings
         self._tokenizer = tokenizer
         self._constants = variables.get("constants", {})
+        self._word_constants = variables.get("partner", variables).get("constants", {})
         self._network = Replicated(_predict, settings.network, variables=variables)
         self._check_script = ScriptWarning(settings.script)
 
@@ -107,9 +108,11 @@ class TopicModel:
     def _arrays(self, passage: Passage, span: slice) -> dict[str, np.ndarray]:
         if isinstance(self._tokenizer, WordRows):
             return self._tokenizer.arrays(passage.sentences.pieces[span])
-        return window_arrays(
-            passage.sentences, span, is_speech=passage.is_speech, **self._constants
-        )
+        sentences, is_speech = passage.sentences, passage.is_speech
+        arrays = window_arrays(sentences, span, is_speech=is_speech, **self._word_constants)
+        if self.settings.encoder:
+            arrays |= encoder_arrays(sentences, span, is_speech=is_speech, **self._constants)
+        return arrays
 
     def _passage(self, cuts: Cuts, sentences: Boundaries, is_speech: bool) -> Passage:
         self._check_script(cuts.document.text)
@@ -118,13 +121,14 @@ class TopicModel:
         paragraphs = np.searchsorted(sentences.starts, [] if is_speech else cuts.layout.breaks)
         read = read_sentences(segments, list(paragraphs), self._tokenizer)
         if self.settings.encoder and segments:
-            read = read._replace(encoded=self._encode([sentence_texts(segments)])[0])
+            (encoded,) = self._encode([encoder_texts(segments, is_speech=is_speech)])
+            read = read._replace(encoded=encoded)
         return Passage.of(read, is_speech=is_speech)
 
     @functools.cached_property
     def _encode(self) -> SentenceVectors:
         assert self.settings.encoder
-        return SentenceVectors(self.settings.encoder, self.settings.encoder_pieces)
+        return SentenceVectors(self.settings.encoder)
 
     def _launch(self, passages: list[Passage]) -> Iterator[tuple[list[Placed], Any]]:
         length, margin = self.settings.window, self.settings.margin
@@ -155,12 +159,15 @@ def _receive(placed: Placed, probabilities: np.ndarray) -> None:
 
 def _predict(shape: TopicShape, variables: Any, batch: Batch) -> tuple[jax.Array]:
     from segjax._models.hierarchical import Hierarchical
-    from segjax._models.topics import TopicNetwork
+    from segjax._models.topics import EncodedNetwork, TopicNetwork
 
     logits: Any
     if shape.system == "hierarchical":
         logits = Hierarchical(shape).apply(variables, batch)
         return (jax.nn.softmax(logits)[:, :, 1],)
-    logits = TopicNetwork(shape).apply(variables, batch)
+    logits = TopicNetwork(shape).apply(variables.get("partner", variables), batch)
+    if shape.encoder_hidden:
+        vote = EncodedNetwork(shape.encoder_hidden).apply({"params": variables["params"]}, batch)
+        logits = (logits + vote) / 2
     speech, written = logits[:, :, SPEECH_OUTPUT], logits[:, :, TOP_LEVEL_OUTPUT]
     return (jax.nn.sigmoid(jax.numpy.where(batch["is_speech"], speech, written)),)

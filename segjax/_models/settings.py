@@ -54,6 +54,7 @@ class TopicShape:
         hidden: Each sentence-level BiLSTM's width in one direction.
         system: "cohesion" (the shipped network), "hierarchical" (the paper's), or a baseline.
         attention, pooling: The hierarchical network's self-attention, and its "mean" or "max".
+        encoder_hidden: As `hidden`, for the network on an encoder's vectors; 0 without one.
     """
 
     word_width: int
@@ -61,6 +62,7 @@ class TopicShape:
     system: str = "cohesion"
     attention: bool = False
     pooling: str = "mean"
+    encoder_hidden: int = 0
 
 
 # The topic network's outputs at each sentence: three boundary logits, then its section's heading.

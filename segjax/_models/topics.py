@@ -1,4 +1,4 @@
-"""The shipped topic network: words pooled into sentences, then two BiLSTMs over the sentences."""
+"""The shipped topic networks. Both return logits [B, S, BOUNDARY_OUTPUTS + HEADING_CLASSES]."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -16,10 +16,10 @@ _OPENING_PIECES = 16
 
 
 class TopicNetwork(nn.Module):
-    """Returns logits [B, S, BOUNDARY_OUTPUTS + HEADING_CLASSES].
+    """Words pooled into sentences, then two BiLSTMs over the sentences.
 
     A batch has `lengths`, and for each sentence its `pieces` (0 is padding), `is_speech`, and
-    `features`; with an encoder, `encoded` too.
+    `features`.
     """
 
     shape: TopicShape
@@ -36,12 +36,7 @@ class TopicNetwork(nn.Module):
         subject, cohesion = jnp.split(batch["features"], [table.shape[1]], axis=-1)
         subject = dropout(subject, self.noise.dropout, shared_axis=None)
         inputs = jnp.concat([sentences, subject, cohesion], axis=-1)
-        states = nn.Dense(2 * hidden, name="sentence")(inputs)
-        if "encoded" in batch:
-            # Zeros, so that a model that starts from one without an encoder starts as good as it.
-            add = nn.Dense(2 * hidden, kernel_init=nn.initializers.zeros, name="encoded")
-            states += add(drop(batch["encoded"]))
-        states = nn.gelu(states)
+        states = nn.gelu(nn.Dense(2 * hidden, name="sentence")(inputs))
         for name in ("first", "second"):
             states += BiLSTM(hidden, name=name)(drop(states), lengths)
         outputs = nn.Dense(BOUNDARY_OUTPUTS + HEADING_CLASSES, name="outputs")
@@ -65,3 +60,22 @@ class TopicNetwork(nn.Module):
         trigrams = jnp.concat([words[:, :, :-2], words[:, :, 1:-1], words[:, :, 2:]], axis=-1)
         phrases = nn.Dense(self.shape.hidden, name="phrases")(trigrams).max(axis=2)
         return jnp.concat([nn.relu(phrases), trigrams[:, :, 0], bag], axis=-1)
+
+
+class EncodedNetwork(nn.Module):
+    """A BiLSTM over an encoder's sentence vectors. A batch has `lengths`, `encoded` and `cues`."""
+
+    hidden: int
+    noise: Noise = Noise()
+
+    @nn.compact
+    def __call__(self, batch: Mapping[str, jax.Array], keys: jax.Array | None = None) -> jax.Array:
+        drop = partial(
+            RowDropout(keys),
+            rate=self.noise.dropout,
+            shared_axis=1 if self.noise.variational else None,
+        )
+        inputs = jnp.concat([drop(batch["encoded"]), batch["cues"]], axis=-1)
+        states = nn.gelu(nn.Dense(2 * self.hidden, name="encoded")(inputs))
+        states += BiLSTM(self.hidden, name="context")(drop(states), batch["lengths"])
+        return nn.Dense(BOUNDARY_OUTPUTS + HEADING_CLASSES, name="votes")(drop(states))

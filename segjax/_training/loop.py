@@ -1,7 +1,6 @@
 """The training loop of every task."""
 
 import time
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,11 @@ from jax.experimental import multihost_utils
 from ml_collections import ConfigDict
 
 from segjax._errors import SegjaxError
-from segjax._inference.folders import EXPORTED, find_model, load_model, save_model
+from segjax._inference.folders import EXPORTED, save_model
 from segjax._training.checkpoints import Checkpoints
 from segjax._training.progress import Progress, say
 from segjax._training.step import State, initial_state, make_optimizer, make_step, replicate
-from segjax._training.task import Task, Variables
+from segjax._training.task import Task, Variables, started
 from segjax._training.workdir import claim_workdir, log_metrics
 
 
@@ -24,9 +23,7 @@ def train(task: Task, config: ConfigDict, workdir: Path) -> None:
     epoch = task.steps_per_epoch
     steps = config.train.epochs * epoch
     optimizer = make_optimizer(config.train, steps)
-    variables = task.initial_variables(jax.random.key(config.seed))
-    if config.start_from:
-        variables = _overlay(variables, load_model(find_model(config.start_from)).variables)
+    variables = started(task.initial_variables(jax.random.key(config.seed)), config)
     state = replicate(initial_state(variables, optimizer))
     advance = make_step(task, optimizer, average_decay=config.train.average_decay, seed=config.seed)
     run = _Run(task, workdir)
@@ -100,12 +97,6 @@ def _mean_loss(losses: list[jax.Array], step: int) -> float:
     if not np.isfinite(mean):
         raise SegjaxError(f"the loss is {mean} at step {step}: lower train.learning_rate")
     return mean
-
-
-def _overlay(fresh: Any, saved: Any) -> Any:
-    if isinstance(fresh, Mapping):
-        return {k: _overlay(v, saved[k]) if k in saved else v for k, v in fresh.items()}
-    return saved if np.shape(saved) == np.shape(fresh) else fresh
 
 
 def _devices() -> str:

@@ -19,6 +19,7 @@ from segjax._training.edu_evaluation import edu_report
 from segjax._training.edu_task import EduTask
 from segjax._training.loop import train
 from segjax._training.topic_corpora import corpus_names, read_corpus
+from segjax._training.topic_encoder_task import EncoderTask
 from segjax._training.topic_evaluation import topic_report
 from segjax._training.topic_paper import HierarchicalTask, fit_baseline
 from segjax._training.topic_task import TopicTask
@@ -40,8 +41,10 @@ def run_training(config: ConfigDict, workdir: Path) -> None:
         train(EduTask(config), config, workdir)
     elif config.model.system in BASELINES:
         fit_baseline(config, workdir)
+    elif config.model.system != "cohesion":
+        train(HierarchicalTask(config), config, workdir)
     else:
-        task = TopicTask if config.model.system == "cohesion" else HierarchicalTask
+        task = EncoderTask if config.model.encoder or config.model.partner else TopicTask
         train(task(config), config, workdir)
 
 

@@ -5,8 +5,9 @@ from typing import Any, Protocol
 
 import jax
 import numpy as np
+from ml_collections import ConfigDict
 
-from segjax._inference.folders import SavedModel
+from segjax._inference.folders import SavedModel, find_model, load_model
 
 Variables = dict[str, Any]
 
@@ -33,3 +34,17 @@ class Task(Protocol):
         ...
 
     def export(self, variables: Variables) -> SavedModel: ...
+
+
+def started(fresh: Variables, config: ConfigDict) -> Variables:
+    """With the arrays of `config.start_from` in place of those that they match."""
+    if not config.start_from:
+        return fresh
+    overlaid: Variables = _overlay(fresh, load_model(find_model(config.start_from)).variables)
+    return overlaid
+
+
+def _overlay(fresh: Any, saved: Any) -> Any:
+    if isinstance(fresh, Mapping):
+        return {k: _overlay(v, saved[k]) if k in saved else v for k, v in fresh.items()}
+    return saved if np.shape(saved) == np.shape(fresh) else fresh

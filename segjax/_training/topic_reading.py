@@ -1,5 +1,6 @@
 """Topic corpora as word pieces, and the statistics that a model takes from them."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,8 +10,8 @@ import numpy as np
 from segjax._corpora.labelled import TopicDocument
 from segjax._corpora.lazy import Mapped
 from segjax._inference.resources import HubEncoder
-from segjax._inference.sentence_vectors import SentenceVectors
-from segjax._inference.topic_inputs import Sentences, Vocabulary, read_sentences, sentence_texts
+from segjax._inference.sentence_vectors import SentenceVectors, encoder_texts
+from segjax._inference.topic_inputs import Sentences, Vocabulary, read_sentences
 from segjax._models.settings import HEADING_CLASSES
 from segjax._result import Boundaries, segments_at
 from segjax._training.feature_cache import ArrayCache
@@ -29,11 +30,11 @@ Corpus = Sequence[Pair]
 
 class CorpusReader:
     def __init__(
-        self, tokenizer: Vocabulary, encoder: HubEncoder | None, seed: int, encoder_pieces: int = 0
+        self, tokenizer: Vocabulary, encoder: HubEncoder | None, seed: int, is_speech: bool = False
     ) -> None:
-        self._tokenizer, self._seed = tokenizer, seed
-        self._encode = encoder and SentenceVectors(encoder, encoder_pieces)
-        self._cache = ArrayCache("sentences", (encoder, encoder_pieces))
+        self._tokenizer, self._seed, self._is_speech = tokenizer, seed, is_speech
+        self._encoder = encoder
+        self._cache = ArrayCache("sentences", encoder)
 
     def dev(self, names: str, protocol: str) -> list[Corpus]:
         """Without paragraph breaks, which published scores do not have either."""
@@ -69,11 +70,17 @@ class CorpusReader:
             segments = segments_at(labelled.document, Boundaries(starts, [1.0] * len(starts)))
             paragraphs = labelled.paragraph_starts if with_paragraphs else ()
             pairs.append((labelled, read_sentences(segments, paragraphs, self._tokenizer)))
-            texts.append(sentence_texts(segments) if self._encode else [])
-        if not (encode := self._encode):
+            if self._encoder:
+                texts.append(encoder_texts(segments, is_speech=self._is_speech))
+        if not self._encoder:
             return pairs
-        encoded = self._cache.get_many(texts, lambda missing: encode([texts[i] for i in missing]))
+        encoded = self._cache.get_many(texts, lambda new: self._encode([texts[i] for i in new]))
         return [(gold, s._replace(encoded=e)) for (gold, s), e in zip(pairs, encoded, strict=True)]
+
+    @functools.cached_property
+    def _encode(self) -> SentenceVectors:
+        assert self._encoder
+        return SentenceVectors(self._encoder)
 
 
 def heading_classes(corpora: Sequence[Corpus]) -> dict[str, int]:

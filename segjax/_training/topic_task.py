@@ -6,6 +6,7 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -17,19 +18,13 @@ from segjax._encoders.piece_table import word_piece_table
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError
 from segjax._inference.folders import SavedModel
-from segjax._inference.topic_inputs import (
-    PIECES,
-    Decoding,
-    TopicSettings,
-    window_arrays,
-)
+from segjax._inference.topic_inputs import Decoding, Sentences, TopicSettings, window_arrays
 from segjax._inference.topic_model import TopicModel
 from segjax._inference.windows import padded_batch
 from segjax._models.settings import BOUNDARY_OUTPUTS, Noise, TopicShape
 from segjax._models.topics import TopicNetwork
 from segjax._training.mixing import draws
-from segjax._training.outside import hub_encoder
-from segjax._training.task import Variables
+from segjax._training.task import Variables, started
 from segjax._training.topic_evaluation import DOCUMENT, SPEECH, Tuned, tune
 from segjax._training.topic_examples import (
     NO_HEADING,
@@ -39,13 +34,7 @@ from segjax._training.topic_examples import (
     fill_row,
     topic_example,
 )
-from segjax._training.topic_reading import (
-    Corpus,
-    CorpusReader,
-    encoded_moments,
-    heading_classes,
-    rarity,
-)
+from segjax._training.topic_reading import Corpus, CorpusReader, heading_classes, rarity
 
 _LECTURE_SHARE = 0.15
 _SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
@@ -55,39 +44,23 @@ class TopicTask:
     def __init__(self, config: ConfigDict) -> None:
         self._config = config
         data, model = config.data, config.model
-        if not model.table or not data.corpus:
-            raise SegjaxError("a topic model needs model.table and data.corpus: set both")
-        if not 0 <= model.encoder_pieces <= PIECES:
-            raise SegjaxError(f"model.encoder_pieces must be from 0 to {PIECES}")
-        self._tokenizer = PieceTokenizer.load(model.table, revision=model.table_revision or None)
-        self._settings = TopicSettings(
-            TopicShape(model.word_width, model.hidden),
-            model.window,
-            model.margin,
-            model.script or None,
-            document=Decoding(0.5, 0),
-            speech=None,
-            encoder=hub_encoder(model),
-            encoder_pieces=model.encoder_pieces,
+        if not data.corpus:
+            raise SegjaxError("a topic model needs documents to train on: set data.corpus")
+        self._tokenizer, self._settings, self._network = self._design()
+        reader = functools.partial(
+            CorpusReader, self._tokenizer, self._settings.encoder, config.seed
         )
-        self._network = TopicNetwork(self._settings.network, Noise(**config.noise))
-        reader = CorpusReader(
-            self._tokenizer, self._settings.encoder, config.seed, model.encoder_pieces
-        )
+        writing, talk = reader(), reader(is_speech=True)
         self._dev = {
-            DOCUMENT: reader.dev(data.dev or data.corpus, data.protocol),
-            SPEECH: reader.dev(data.speech, "all"),
+            DOCUMENT: writing.dev(data.dev or data.corpus, data.protocol),
+            SPEECH: talk.dev(data.speech, "all"),
         }
-        written = reader.train(data.corpus, data.most_sentences)
-        spoken = reader.train(data.speech, data.most_sentences)
-        self._constants = {
-            "table": word_piece_table(
-                model.table, revision=model.table_revision or None, columns=model.table_columns
-            ),
-            "rarity": rarity([written, spoken], self._tokenizer),
-        }
-        if self._settings.encoder:
-            self._constants["encoded_moments"] = encoded_moments(written)
+        written = writing.train(data.corpus, data.most_sentences)
+        spoken = talk.train(data.speech, data.most_speech)
+        # Batches are made with these, so they must be the ones that the network ends up with.
+        self._constants = started({"constants": self._measure(written, spoken)}, config)[
+            "constants"
+        ]
         documents, speech = self._sources(written), self._sources(spoken)
         speech_share = data.speech_share if speech else 0
         lectures = _LECTURE_SHARE * speech_share if data.augment else 0
@@ -148,10 +121,37 @@ class TopicTask:
         settings = dataclasses.asdict(self._settings) | {
             name: dataclasses.asdict(decoding) for name, decoding in decodings.items()
         }
-        return SavedModel("topic", settings, variables, self._tokenizer.to_json())
+        return SavedModel("topic", settings, self._whole(variables), self._tokenizer.to_json())
+
+    def _design(self) -> tuple[PieceTokenizer, TopicSettings, nn.Module]:
+        model = self._config.model
+        if not model.table:
+            raise SegjaxError("a topic model needs word pieces: set model.table")
+        tokenizer = PieceTokenizer.load(model.table, revision=model.table_revision or None)
+        shape = TopicShape(model.word_width, model.hidden)
+        return tokenizer, self._untuned(shape), TopicNetwork(shape, Noise(**self._config.noise))
+
+    def _untuned(self, shape: TopicShape) -> TopicSettings:
+        model = self._config.model
+        script = model.script or None
+        return TopicSettings(shape, model.window, model.margin, script, Decoding(0.5, 0), None)
+
+    def _measure(self, written: Sequence[Corpus], spoken: Sequence[Corpus]) -> Variables:
+        model = self._config.model
+        table = word_piece_table(
+            model.table, revision=model.table_revision or None, columns=model.table_columns
+        )
+        return {"table": table, "rarity": rarity([written, spoken], self._tokenizer)}
+
+    def _arrays(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
+        return window_arrays(sentences, span, is_speech=is_speech, **self._constants)
+
+    def _whole(self, variables: Variables) -> Variables:
+        """All that the model needs, from what training holds."""
+        return variables
 
     def _tuned(self, variables: Variables) -> dict[str, Tuned]:
-        model = TopicModel(self._settings, self._tokenizer, variables)
+        model = TopicModel(self._settings, self._tokenizer, self._whole(variables))
         tuned = {}
         for name, genre in (("document", DOCUMENT), ("speech", SPEECH)):
             if self._dev[genre]:
@@ -163,8 +163,7 @@ class TopicTask:
     ) -> dict[str, np.ndarray]:
         """Short documents share a row: a feature marks where each starts."""
         parts = [
-            window_arrays(example.sentences, span, is_speech=is_speech, **self._constants)
-            | _targets(example, span, is_speech)
+            self._arrays(example.sentences, span, is_speech) | _targets(example, span, is_speech)
             for example, span in fill_row(draw, self._settings.window, random)
         ]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,5 +1,7 @@
 """Each real topic config, shrunk, over a tiny random encoder."""
 
+import shutil
+
 import jax
 import numpy as np
 import pytest
@@ -9,9 +11,11 @@ from runs import assert_every_parameter_moved, shrunk
 from tiny_encoder import write_tiny_encoder
 
 from segjax import Document, SegjaxError, Segmenter
+from segjax._inference.folders import find_model, load_model
 from segjax._training import topic_reading
 from segjax._training.loop import train
 from segjax._training.run import run_evaluation, run_training
+from segjax._training.topic_encoder_task import EncoderTask
 from segjax._training.topic_paper import HierarchicalTask
 from segjax._training.topic_task import TopicTask
 
@@ -71,12 +75,47 @@ def test_topic_fast(tmp_path, small):
         assert part in report
 
 
-@pytest.mark.parametrize("pieces", [0, 4])
-def test_topic_accurate(tmp_path, small, pieces):
-    encoder = {"model__encoder": small["model__table"], "model__encoder_layers": (2,)}
-    trained(
-        shrunk("topic_accurate", **small | encoder, model__encoder_pieces=pieces), tmp_path / "run"
-    )
+@pytest.fixture
+def partnered(tmp_path, small):
+    run_training(shrunk("topic_fast", **small), tmp_path / "partner")
+    return small | {
+        "model__encoder": small["model__table"],
+        "model__encoder_layers": (2,),
+        "model__partner": str(tmp_path / "partner"),
+    }
+
+
+def test_topic_accurate_carries_its_partner_unchanged(tmp_path, partnered):
+    trained(shrunk("topic_accurate", **partnered), tmp_path / "run", EncoderTask)
+    partner = load_model(find_model(tmp_path / "partner")).variables
+    shutil.rmtree(tmp_path / "partner")
+    carried = load_model(find_model(tmp_path / "run")).variables["partner"]
+    jax.tree.map(np.testing.assert_array_equal, carried, partner)
+    assert len(Segmenter.load(tmp_path / "run").segment(DOCUMENT, genre="speech", count=3)) == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"model__partner": ""}, "set both"),
+        ({"model__encoder": ""}, "set both"),
+        ({"model__partner": "edu-fast"}, "cannot be model.partner"),
+        ({"model__partner": "topic-accurate"}, "cannot be model.partner"),
+    ],
+)
+def test_an_unfit_partner_is_refused(tmp_path, change, message):
+    with pytest.raises(SegjaxError, match=message):
+        run_training(shrunk("topic_accurate", **change), tmp_path / "run")
+
+
+def test_batches_are_made_with_the_constants_of_the_model_started_from(tmp_path, small):
+    run_training(shrunk("topic_fast", **small | {"data__speech": ""}), tmp_path / "first")
+    first = load_model(find_model(tmp_path / "first")).variables["constants"]["rarity"]
+    fresh = TopicTask(shrunk("topic_fast", **small | {"data__most_sentences": 9}))
+    changes = {"data__most_sentences": 9, "start_from": str(tmp_path / "first")}
+    continued = TopicTask(shrunk("topic_fast", **small | changes))
+    assert not np.allclose(fresh._constants["rarity"], first, atol=1e-3)
+    np.testing.assert_array_equal(continued._constants["rarity"], first)
 
 
 @pytest.mark.parametrize("config", [("topic_paper", "attention"), ("koshorek",)])
