@@ -29,6 +29,19 @@ def awkward():
 
 
 @pytest.fixture(scope="session")
+def roberta():
+    """The accurate models' encoder. The tests use the hub's cache, and download nothing."""
+    from huggingface_hub import try_to_load_from_cache
+
+    from segjax._inference.folders import find_model, load_model
+
+    encoder = load_model(find_model("edu-accurate")).settings["encoder"]
+    name, revision = encoder["name"], encoder["revision"]
+    if not isinstance(try_to_load_from_cache(name, "model.safetensors", revision=revision), str):
+        pytest.skip("needs RoBERTa: run any command once with --model=edu-accurate")
+
+
+@pytest.fixture(scope="session")
 def shared():
     """Other people's corpora, samples and reference outputs, which the project does not ship."""
     folder = os.environ.get("SEGJAX_TEST_DATA")

@@ -38,7 +38,8 @@ def test_the_current_versions_have_fixtures():
 
 
 @RUNS
-def test_a_model_folder_gives_what_it_gave(run):
+def test_a_model_folder_gives_what_it_gave(run, monkeypatch):
+    monkeypatch.chdir(run.parent)  # An encoder is named by a relative path.
     expected = json.loads((run / "expected.json").read_text())
     document = Document.from_sentences(expected["sentences"])
     found = Segmenter.load(run / "model").segment(document, **expected["options"])

@@ -5,6 +5,7 @@ import huggingface_hub
 import pytest
 from huggingface_hub import constants, errors
 
+from segjax import Segmenter
 from segjax._encoders.hub import hub_file, pinned_revision
 from segjax._errors import SegjaxError
 
@@ -78,3 +79,9 @@ def test_a_refusal_is_not_called_a_lost_connection(monkeypatch, status, message)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
     with pytest.raises(SegjaxError, match=message):
         hub_file("owner/model", "config.json")
+
+
+@pytest.mark.parametrize("task", ["edu", "topic"])
+def test_an_accurate_model_offline_names_the_download_and_the_bundled_model(task):
+    with pytest.raises(SegjaxError, match=f"hf download FacebookAI/roberta-base .*use {task}-fast"):
+        Segmenter.load(f"{task}-accurate")

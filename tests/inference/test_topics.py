@@ -1,4 +1,4 @@
-"""The shipped topic-fast, through the public functions."""
+"""The shipped topic models, through the public functions."""
 
 import pytest
 from lossless import assert_lossless, texts
@@ -7,11 +7,27 @@ import segjax
 from segjax import Document, SegjaxWarning
 
 
-def topics(path, **options):
-    document = segjax.read(path)
-    found = segjax.segment(document, level="topic", **options)
-    assert_lossless(document.text, found)
-    return found
+@pytest.fixture(scope="module", params=["topic-fast", "topic-accurate"])
+def model(request):
+    if request.param == "topic-accurate":
+        request.getfixturevalue("roberta")
+    return segjax.Segmenter.load(request.param)
+
+
+@pytest.fixture
+def topics(model):
+    def of_file(path, **options):
+        document = segjax.read(path)
+        found = model.segment(document, **options)
+        assert_lossless(document.text, found)
+        return found
+
+    return of_file
+
+
+def test_the_default_model_is_the_bundled_one(awkward):
+    text = (awkward / "three_topics_one_line.txt").read_text()
+    assert segjax.segment(text, level="topic") == segjax.Segmenter.load("topic-fast").segment(text)
 
 
 @pytest.mark.parametrize(
@@ -25,24 +41,24 @@ def topics(path, **options):
     ],
 )
 @pytest.mark.parametrize("genre", ["document", "speech"])
-def test_no_cut_is_forced(awkward, name, count, genre):
+def test_no_cut_is_forced(topics, awkward, name, count, genre):
     assert len(topics(awkward / name, genre=genre)) == count
 
 
-def test_a_count_is_met_or_warned_of(awkward):
+def test_a_count_is_met_or_warned_of(topics, awkward):
     assert len(topics(awkward / "two_sentences.txt", count=2)) == 2
     with pytest.warns(SegjaxWarning, match="room for only 2"):
         assert len(topics(awkward / "two_sentences.txt", count=5)) == 2
 
 
 @pytest.mark.parametrize("genre", ["document", "speech"])
-def test_topics_need_no_paragraphs(awkward, genre):
+def test_topics_need_no_paragraphs(topics, awkward, genre):
     found = topics(awkward / "three_topics_one_line.txt", genre=genre)
     assert [topic.start for topic in found] == [0, 472, 962]
 
 
 @pytest.mark.parametrize("genre", [None, "speech"])
-def test_unpunctuated_speech(awkward, genre):
+def test_unpunctuated_speech(topics, awkward, genre):
     text = (awkward / "asr_lowercase.txt").read_text()
     cues = [0, text.index("okay uh moving on"), text.index("right and and lastly")]
     found = topics(awkward / "asr_lowercase.txt", genre=genre)
@@ -50,7 +66,7 @@ def test_unpunctuated_speech(awkward, genre):
 
 
 @pytest.mark.parametrize("genre", [None, "speech"])
-def test_thousands_of_words_without_punctuation(awkward, genre):
+def test_thousands_of_words_without_punctuation(topics, awkward, genre):
     path = awkward / "5000_words_no_punct.txt"
     text = path.read_text()
     words = [len(text[: topic.start].split()) for topic in topics(path, genre=genre)]
@@ -58,7 +74,7 @@ def test_thousands_of_words_without_punctuation(awkward, genre):
     assert max(len(t.text.split()) for t in topics(path, genre=genre, max_words=400)) <= 400
 
 
-def test_headings_open_topics_and_blocks_stay_whole(awkward):
+def test_headings_open_topics_and_blocks_stay_whole(topics, awkward):
     first, second = texts(topics(awkward / "markdown.md"))
     assert first.startswith("# Setting up") and second.startswith("## Limits")
     eager = texts(topics(awkward / "markdown.md", threshold=0))
@@ -67,10 +83,9 @@ def test_headings_open_topics_and_blocks_stay_whole(awkward):
     assert any(topic.count("|") == 9 for topic in eager)
 
 
-def test_a_result_does_not_depend_on_its_batch(awkward):
+def test_a_result_does_not_depend_on_its_batch(model, awkward):
     sentences = (awkward / "three_topics_one_line.txt").read_text().split(". ")
     batch = [Document.from_sentences((sentences * 12)[:size]) for size in (280, 0, 24, 9, 50, 100)]
-    model = segjax.Segmenter.load("topic-fast")
     for document, together in zip(batch, model.pipe(batch), strict=True):
         assert texts(together) == texts(model.segment(document))
         assert {topic.start for topic in together} <= set(document.sentence_starts)
