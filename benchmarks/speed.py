@@ -1,9 +1,10 @@
 """Speed and memory of the whole `segjax` command, as ratios within this run.
 
-    python benchmarks/speed.py
+    python benchmarks/speed.py [edus] [chapters] [topic-fast] [topic-accurate]
 
-Needs GUM and podcast-syntax under $SEGJAX_DATA, and an idle Linux machine. "Once started" means
-less the time of the same command on one line, with the compilation cache warm.
+Needs GUM, podcast-syntax and wiki2015-long under $SEGJAX_DATA, and an idle Linux machine. "Once
+started" means less the time of the same command on one line, with the compilation cache warm. The
+last part takes a quarter of an hour or more.
 """
 
 import json
@@ -12,7 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import cycle
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -109,7 +112,36 @@ def chapters(folder: Path) -> None:
     print(f"chapters: an hour takes {hour:.2f} s, {hour / line:.2f} times a one-line file")
 
 
+def topics(model: str, folder: Path) -> None:
+    documents = (labelled.document for labelled in load_topic_corpus("wiki2015-long", "train"))
+    stream = (
+        document.text[start:end].strip()
+        for document in documents
+        for start, end in pairwise([*(document.sentence_starts or ()), None])
+    )
+    sentences = list(islice(stream, 100_000))
+
+    def one_document(size: int, repeats: int) -> Cost:
+        path = folder / "long.jsonl"
+        path.write_text(json.dumps({"sentences": sentences[:size]}) + "\n")
+        return cost(*SEGJAX, "topics", f"--model={model}", "--format=jsonl", path, repeats=repeats)
+
+    start = one_document(1, repeats=3).seconds
+    small, large = one_document(10_000, repeats=2), one_document(100_000, repeats=1)
+    ratio = (large.seconds - start) / (small.seconds - start)
+    print(
+        f"{model}: 100,000 sentences at {100_000 / (large.seconds - start):,.0f} a second, "
+        f"{ratio:.1f} times as long as a tenth of them, peak at {large.gigabytes:.2f} GB"
+    )
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "edus": edus,
+    "chapters": chapters,
+    **{model: partial(topics, model) for model in ("topic-fast", "topic-accurate")},
+}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        edus(Path(scratch))
-        chapters(Path(scratch))
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part](Path(scratch))
