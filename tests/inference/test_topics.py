@@ -75,7 +75,9 @@ def test_thousands_of_words_without_punctuation(topics, awkward, genre):
 
 
 def test_headings_open_topics_and_blocks_stay_whole(topics, awkward):
-    first, second = texts(topics(awkward / "markdown.md"))
+    # The closing list is about something else, so it may be a topic of its own.
+    first, second, *rest = texts(topics(awkward / "markdown.md"))
+    assert rest in ([], ["1. Open the lid.\n2. Pour slowly."])
     assert first.startswith("# Setting up") and second.startswith("## Limits")
     eager = texts(topics(awkward / "markdown.md", threshold=0))
     assert any(topic.startswith("# Setting up\n\nInstall") for topic in eager)
