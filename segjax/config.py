@@ -65,6 +65,8 @@ def topic() -> ConfigDict:
     data.most_speech = placeholder(int)  # and this many of each of `speech`.
     data.speech_share = 0.25  # Of the rows.
     data.augment = True  # Also train on joined, thinned and unpunctuated copies.
+    data.one_topic_share = 0.03  # Of augmented documents, cut down to a single topic.
+    data.lecture_share = 0.15  # Of the speech rows, made of joined documents, with no host's cues.
 
     model = config.model
     # "cohesion" is the shipped network, over `table`. The others read `word_vectors`, and no
@@ -84,6 +86,8 @@ def topic() -> ConfigDict:
     model.partner = ""
     model.word_width = 40  # Of a word piece's vector, or of the word-level BiLSTMs.
     model.hidden = 96
+    model.threshold = placeholder(float)  # A "cohesion" model's default for documents,
+    model.speech_threshold = placeholder(float)  # and for speech. If unset, dev chooses.
     model.window = 160  # Sentences read at once, in training too,
     model.margin = 32  # of which this many at each inner edge are only context in inference.
     model.script = "Latin"  # Text in other scripts gets a warning; "" for none.

@@ -71,8 +71,11 @@ def topic_example(
 class Source:
     """Draws examples from a corpus, altered so that the model learns no one layout or length."""
 
-    def __init__(self, examples: Sequence[TopicExample], window: int, marks: np.ndarray) -> None:
+    def __init__(
+        self, examples: Sequence[TopicExample], window: int, marks: np.ndarray, one_topic: float = 0
+    ) -> None:
         self._examples = examples
+        self._one_topic_share = one_topic
         self._marks = marks
         # Of documents that stay on disk only a sample is measured, and all are equally likely.
         in_memory = isinstance(examples, list)
@@ -93,9 +96,9 @@ class Source:
         topics = np.flatnonzero(example.opens_topic[1:]) + 1
         if chance < 0.06:
             example = _hiding(self._medley(random), "new_paragraph")
-        elif chance < 0.09:
+        elif chance < 0.06 + self._one_topic_share:
             example = self._one_topic(example, random)
-        elif chance < 0.65 and len(topics):
+        elif chance < 0.62 + self._one_topic_share and len(topics):
             example = example.take(slice(topics[0], None))
         return self._unpunctuated(example) if random.random() < 0.05 else example
 

@@ -36,7 +36,6 @@ from segjax._training.topic_examples import (
 )
 from segjax._training.topic_reading import Corpus, CorpusReader, heading_classes, rarity
 
-_LECTURE_SHARE = 0.15
 _SUBSECTION_WEIGHT, _HEADING_WEIGHT = 0.5, 0.1
 
 
@@ -63,7 +62,7 @@ class TopicTask:
         ]
         documents, speech = self._sources(written), self._sources(spoken)
         speech_share = data.speech_share if speech else 0
-        lectures = _LECTURE_SHARE * speech_share if data.augment else 0
+        lectures = data.lecture_share * speech_share if data.augment else 0
         self._draws: list[tuple[Draw, bool]] = []
         shares = []
         for sources, kind, share in (
@@ -153,9 +152,13 @@ class TopicTask:
     def _tuned(self, variables: Variables) -> dict[str, Tuned]:
         model = TopicModel(self._settings, self._tokenizer, self._whole(variables))
         tuned = {}
-        for name, genre in (("document", DOCUMENT), ("speech", SPEECH)):
+        for name, genre, fixed in (
+            ("document", DOCUMENT, self._config.model.threshold),
+            ("speech", SPEECH, self._config.model.speech_threshold),
+        ):
             if self._dev[genre]:
-                tuned[name] = tune(model, self._dev[genre], genre)
+                choices = genre if fixed is None else genre._replace(thresholds=(fixed,))
+                tuned[name] = tune(model, self._dev[genre], choices)
         return tuned
 
     def _row(
@@ -173,11 +176,11 @@ class TopicTask:
         marks = np.zeros(self._tokenizer.vocabulary_size, bool)
         for ids in self._tokenizer.encode(list(string.punctuation.replace("'", "") + "“”–—…")):
             marks[ids] = True
-        sources = []
+        sources, one_topic = [], self._config.data.one_topic_share
         for corpus in corpora:
             examples = Mapped(lambda pair: topic_example(pair[0], pair[1], classes), corpus)
             kept = list(examples) if isinstance(corpus, list) else examples
-            sources.append(Source(kept, self._settings.window, marks))
+            sources.append(Source(kept, self._settings.window, marks, one_topic))
         return sources
 
 

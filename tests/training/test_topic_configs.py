@@ -87,10 +87,11 @@ def partnered(tmp_path, small):
 
 def test_topic_accurate_carries_its_partner_unchanged(tmp_path, partnered):
     trained(shrunk("topic_accurate", **partnered), tmp_path / "run", EncoderTask)
-    partner = load_model(find_model(tmp_path / "partner")).variables
+    partner = load_model(find_model(tmp_path / "partner"))
     shutil.rmtree(tmp_path / "partner")
-    carried = load_model(find_model(tmp_path / "run")).variables["partner"]
-    jax.tree.map(np.testing.assert_array_equal, carried, partner)
+    saved = load_model(find_model(tmp_path / "run"))
+    jax.tree.map(np.testing.assert_array_equal, saved.variables["partner"], partner.variables)
+    assert [saved.settings[genre]["threshold"] for genre in ("document", "speech")] == [0.5, 0.25]
     assert len(Segmenter.load(tmp_path / "run").segment(DOCUMENT, genre="speech", count=3)) == 3
 
 
@@ -106,6 +107,15 @@ def test_topic_accurate_carries_its_partner_unchanged(tmp_path, partnered):
 def test_an_unfit_partner_is_refused(tmp_path, change, message):
     with pytest.raises(SegjaxError, match=message):
         run_training(shrunk("topic_accurate", **change), tmp_path / "run")
+
+
+@pytest.mark.parametrize("share", [0.0, 0.9])
+def test_a_share_of_documents_is_cut_to_one_topic(small, share):
+    draw, _ = TopicTask(shrunk("topic_fast", **small, data__one_topic_share=share))._draws[0]
+    random = np.random.default_rng(0)
+    # Only the first topic of a made-up document has no subsection, and it is a third of the text.
+    plain = np.mean([not draw(random).opens_section[1:].any() for _ in range(600)])
+    assert plain == pytest.approx(share / 3, abs=0.06)
 
 
 def test_batches_are_made_with_the_constants_of_the_model_started_from(tmp_path, small):
