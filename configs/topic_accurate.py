@@ -3,6 +3,9 @@
     python -m segjax.main --config=configs/topic_accurate.py
     python -m segjax.main --config=configs/topic_accurate.py:left-out
 
+On two fast cores, encoding the sentences takes an hour or two, once, and training five minutes.
+Expect a Pk near 23.8 on the dev documents, where never cutting scores 33.8.
+
 The second leaves one podcast out, to show how new shows fare. It needs `topic_fast.py:first`.
 """
 
