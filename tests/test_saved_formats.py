@@ -15,9 +15,8 @@ from segjax._training import workdir
 from segjax._training.run import run_training
 
 SAVED = Path(__file__).parent / "data" / "saved"
-RUNS = pytest.mark.parametrize(
-    "run", sorted(path.parent for path in SAVED.glob("*/*/run.json")), ids=lambda run: run.name
-)
+RUNS = sorted(path.parent for path in SAVED.glob("*/*/run.json"))
+TRAINED = sorted(path.parent for path in SAVED.glob("*/*/checkpoints"))
 
 
 def saved_config(run):
@@ -37,9 +36,9 @@ def test_the_current_versions_have_fixtures():
         }
 
 
-@RUNS
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
 def test_a_model_folder_gives_what_it_gave(run, monkeypatch):
-    monkeypatch.chdir(run.parent)  # An encoder is named by a relative path.
+    monkeypatch.chdir(run.parent)  # Encoders and word vectors are named by relative paths.
     expected = json.loads((run / "expected.json").read_text())
     document = Document.from_sentences(expected["sentences"])
     found = Segmenter.load(run / "model").segment(document, **expected["options"])
@@ -47,7 +46,7 @@ def test_a_model_folder_gives_what_it_gave(run, monkeypatch):
     assert [s.probability for s in found] == pytest.approx(expected["probabilities"], abs=1e-4)
 
 
-@RUNS
+@pytest.mark.parametrize("run", TRAINED, ids=lambda run: run.name)
 def test_a_checkpoint_restores(run, tmp_path, monkeypatch, capsys):
     copy = shutil.copytree(run.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("model"))
     monkeypatch.chdir(copy)
