@@ -52,7 +52,7 @@ def edu() -> ConfigDict:
     model.margin = 12  # of which this many at each inner edge are only context.
     model.edu_at_sentence = True  # Does every sentence start an EDU?
     model.told_corpus = False  # Tell it which of `data.corpus` each text is from.
-    model.script = "Latin"  # Text in other scripts gets a warning; "" for none.
+    model.script = "Latin"  # Text in other scripts gets a warning; "" for none, nor of languages.
 
     config.distill = ConfigDict()
     config.distill.teacher = ""  # An EDU model that labels more text to learn from.
@@ -98,6 +98,7 @@ def topic() -> ConfigDict:
     model.encoder = ""  # A hub model or folder.
     model.encoder_revision = ""
     model.encoder_layers = (7,)
+    model.adapter_rank = 0  # Tune the encoder with low-rank adapters; 0 leaves it frozen.
     model.encoder_margin = 2  # Sentences of context at each end of the encoder's rows.
     model.partner = ""
     model.copy_partner = True  # If not, the model holds only its name.
@@ -111,7 +112,7 @@ def topic() -> ConfigDict:
     model.speech_threshold = placeholder(float)
     model.window = 160  # Sentences read at once, in training too,
     model.margin = 32  # of which this many at each inner edge are only context in inference.
-    model.script = "Latin"  # Text in other scripts gets a warning; "" for none.
+    model.script = "Latin"  # Text in other scripts gets a warning; "" for none, nor of languages.
     return config.lock()
 
 

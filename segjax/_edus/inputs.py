@@ -34,6 +34,10 @@ class TokenRow(NamedTuple):
         words, spaced, breaks, allowed, corpus = self
         return TokenRow(words[span], spaced[span], breaks[span], allowed[span], corpus)
 
+    def as_read(self) -> tuple[list[str], bytes, bytes]:
+        """All that an encoder's layers depend on."""
+        return self.words, self.spaced.tobytes(), self.breaks.tobytes()
+
 
 def two_labels(values: np.ndarray) -> np.ndarray:
     """Folds [..., 3] masks or probabilities into the paper's two labels.

@@ -25,8 +25,8 @@ from segjax._runtime.folders import SavedModel, find_model, load_model, parse_se
 from segjax._runtime.windows import Arrays, Batching, Slice, Window, run_windows, windows
 from segjax._text.cuts import INSIDE, SENTENCE_START, Cuts, allowed_labels, find_cuts, impossible
 from segjax._text.document import Document
+from segjax._text.language import LanguageWarning
 from segjax._text.result import Boundaries
-from segjax._text.scripts import ScriptWarning
 
 _POSITIONS, _READ_AHEAD = 3072, 96_000
 # Which of the three labels make a cut, and which make none.
@@ -34,18 +34,23 @@ _FOR_AND_AGAINST = {
     "edu": np.array([[0.0, 1, 1], [1, 0, 0]]),
     "sentence": np.array([[0.0, 0, 1], [1, 1, 0]]),
 }
+_ADVICE = "expect poor cuts, or find the sentences and EDUs with edu-multilingual"
 
-Level = Literal["edu", "sentence"]
+TaggedLevel = Literal["edu", "sentence"]
 
 
 @dataclass(frozen=True)
 class Tagging:
-    """Each token's label, and the CRF's marginal for each label there: [tokens] and [tokens, 3]."""
+    """Each token's label, and the CRF's marginal for each label there: [tokens] and [tokens, 3].
+
+    `by_english_model` says that another language has been warned of already.
+    """
 
     cuts: Cuts
     labels: np.ndarray
     marginals: np.ndarray
     calibration: Calibration = UNCALIBRATED
+    by_english_model: bool = False
 
     @property
     def edus(self) -> Boundaries:
@@ -56,19 +61,21 @@ class Tagging:
         given = self.cuts.given is not None
         return self.cuts.given_sentences if given else self._boundaries("sentence")
 
-    def opens(self, level: Level) -> np.ndarray:
+    def opens(self, level: TaggedLevel) -> np.ndarray:
         return self.labels != INSIDE if level == "edu" else self.labels == SENTENCE_START
 
-    def odds(self, level: Level, which: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def odds(self, level: TaggedLevel, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Returns the marginals for and against a cut before some tokens: [2, tokens]."""
         return _FOR_AND_AGAINST[level] @ self.marginals[which].T
 
-    def probabilities(self, level: Level, which: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def probabilities(
+        self, level: TaggedLevel, which: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
         """Returns the calibrated probability of a cut before some tokens."""
         scaling = self.calibration.edu if level == "edu" else self.calibration.sentence
         return scaling(*self.odds(level, which))
 
-    def _boundaries(self, level: Level) -> Boundaries:
+    def _boundaries(self, level: TaggedLevel) -> Boundaries:
         opens = self.opens(level)
         probabilities = np.where(self.cuts.breaks[opens], 1, self.probabilities(level, opens))
         return Boundaries(self.cuts.tokens.starts[opens].tolist(), probabilities.tolist())
@@ -84,7 +91,7 @@ class EduModel:
         self._network = Replicated(
             _decode, self.settings.network, variables=variables | {"params": own}
         )
-        self._check_script = ScriptWarning(self.settings.script)
+        self._check_language = LanguageWarning(self.settings.script, self.settings.english, _ADVICE)
 
     @classmethod
     def from_saved(cls, saved: SavedModel) -> Self:
@@ -107,10 +114,12 @@ class EduModel:
             if self.settings.by_sentence:
                 yield _with_sentence_starts(cuts, path, marginals)
             else:
-                yield Tagging(cuts, path, marginals, self.settings.calibration)
+                yield Tagging(
+                    cuts, path, marginals, self.settings.calibration, self.settings.english
+                )
 
     def _cuts(self, document: Document) -> Cuts:
-        self._check_script(document.text)
+        self._check_language(document.text)
         penn = self.settings.penn_tokens
         if not self.settings.by_sentence or document.sentence_starts is not None:
             return find_cuts(document, penn=penn)

@@ -59,6 +59,7 @@ class TaggerSettings:
         window: Tokens read at once; `margin` of them at each inner edge are only context.
         edu_at_sentence: Whether every given sentence starts an EDU.
         script: The Unicode script that the model knows, for a warning; None for any.
+        english: Whether it learnt from English alone, and so warns of other languages too.
         penn_tokens: Whether text is split into tokens in the Penn Treebank's style.
         constrained: Whether the CRF is told of forced and forbidden cuts. The paper's is not.
     """
@@ -75,6 +76,7 @@ class TaggerSettings:
     penn_tokens: bool = False
     constrained: bool = True
     calibration: Calibration = UNCALIBRATED
+    english: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= 2 * self.margin < self.window:

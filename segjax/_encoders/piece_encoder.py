@@ -45,7 +45,7 @@ class PieceEncoder:
         self.max_pieces = min(max_pieces, _MAX_PIECES)
         # Each token has a piece, and may follow a separator.
         self.max_tokens = self.max_pieces // 2 - 1
-        self._spell = Speller(tokenizer, self.max_pieces, whole_words=whole_words)
+        self.spell = Speller(tokenizer, self.max_pieces, whole_words=whole_words)
         self.network, self._output_shape = network, output_shape
 
     def adapted(self, adapters: Mapping[str, Any]) -> Self:
@@ -62,7 +62,7 @@ class PieceEncoder:
 
     def token_slice(self, row: Words) -> tuple[Slice[Arrays], np.ndarray]:
         """Makes a unit of each piece that is read, and gives each token's. Tokens may share one."""
-        ids, firsts = self._spell(row)
+        ids, firsts = self.spell(row)
         read, of_tokens = np.unique(firsts, return_inverse=True)
         units = np.full(len(ids), _NO_UNIT)
         units[read] = range(len(read))
@@ -77,14 +77,16 @@ class PieceEncoder:
             texts: Each is its units' piece ids, and comes back as [units, layers, D].
             windows_of: The windows over that many units. Each must fit `max_pieces`, framed.
         """
+        return self._encode(texts, lambda text: self.unit_slices(text, windows_of))
 
-        def slices_of(text: Sequence[list[int]]) -> Iterator[Slice[Arrays]]:
-            for window in windows_of(len(text)):
-                part = text[window.read]
-                units = [unit for unit, ids in enumerate(part) for _ in ids]
-                yield self._framed(window, [id_ for ids in part for id_ in ids], units)
-
-        return self._encode(texts, slices_of)
+    def unit_slices(
+        self, text: Sequence[list[int]], windows_of: Callable[[int], Iterable[Window]]
+    ) -> Iterator[Slice[Arrays]]:
+        """Lays out what `means` reads of one text."""
+        for window in windows_of(len(text)):
+            part = text[window.read]
+            units = [unit for unit, ids in enumerate(part) for _ in ids]
+            yield self._framed(window, [id_ for ids in part for id_ in ids], units)
 
     def _encode(
         self, items: Iterable[Item], slices_of: Callable[[Item], Iterable[Slice[Arrays]]]

@@ -1,8 +1,9 @@
 """The system of topic-accurate: a network on an encoder's vectors, voting with a partner."""
 
+import copy
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
 import jax
 import numpy as np
@@ -12,12 +13,12 @@ from segjax._encoders.table import load_hub_encoder
 from segjax._errors import SegjaxError
 from segjax._runtime.devices import Batch, Replicated
 from segjax._runtime.folders import SavedModel, find_model, load_model, parse_settings
-from segjax._runtime.windows import windows
+from segjax._runtime.windows import Window, windows
 from segjax._text.document import Segment
 from segjax._topics.cohesion import boundary_probabilities, cohesion_inputs
 from segjax._topics.sentences import Sentences, read_sentences, sentence_texts, surroundings
 from segjax._topics.settings import Features, NetworkConfig, TopicSettings
-from segjax._topics.similarity import similarities, unit
+from segjax._topics.similarity import Array, Bounds, running_sums, similarities, unit, whole
 from segjax._topics.system import Passage, Predictions, predict_in_windows
 
 _WORD = re.compile(r"\w+(?:'\w+)*")
@@ -34,7 +35,9 @@ class EncodedSystem:
             self._variables = {**saved.variables, "partner": partner.variables}
             tokenizer = partner.tokenizer
         self._tokenizer = PieceTokenizer(tokenizer or "", saved.name)
-        self._encode = SentenceVectors(settings)
+        self._encode = SentenceVectors(settings).adapted(
+            saved.variables["params"].get("adapters", {})
+        )
         networks = self._partners.network, settings.network.encoder_hidden
         self._network = Replicated(_predict, *networks, variables=self._variables)
 
@@ -80,23 +83,32 @@ class SentenceVectors:
 
     def __init__(self, settings: TopicSettings) -> None:
         assert settings.encoder
-        self._encoder = load_hub_encoder(settings.encoder, instead="topic-fast")
+        self.encoder = load_hub_encoder(settings.encoder, instead="topic-fast")
         self._features = settings.features
+
+    def adapted(self, adapters: Mapping[str, Any]) -> Self:
+        """Returns a copy with low-rank adapters, if there are any, merged into its encoder."""
+        tuned = copy.copy(self)
+        tuned.encoder = self.encoder.adapted(adapters)
+        return tuned
 
     def __call__(self, documents: Sequence[list[str]]) -> list[np.ndarray]:
         """Returns a float16 [sentences, D] array a document: the mean over pieces and layers."""
-        room = min(self._features.encoder_row, self._encoder.max_pieces) - 2
-        length = max(room // (self._features.encoder_pieces + 1), 1)
-        margin = min(self._features.encoder_margin, length // 4)
-        means = self._encoder.means(
-            map(self._openings, documents),
-            lambda count: windows(0, count, length=length, margin=margin),
-        )
+        return self.of_openings(map(self.openings, documents))
+
+    def of_openings(self, documents: Iterable[list[list[int]]]) -> list[np.ndarray]:
+        means = self.encoder.means(documents, self.windows)
         return [layers.mean(axis=1, dtype=np.float32).astype(np.float16) for layers in means]
 
-    def _openings(self, texts: list[str]) -> list[list[int]]:
+    def windows(self, sentences: int) -> Iterator[Window]:
+        room = min(self._features.encoder_row, self.encoder.max_pieces) - 2
+        length = max(room // (self._features.encoder_pieces + 1), 1)
+        margin = min(self._features.encoder_margin, length // 4)
+        return windows(0, sentences, length=length, margin=margin)
+
+    def openings(self, texts: list[str]) -> list[list[int]]:
         """Ends each in a stop, so that cut and unpunctuated sentences stay apart."""
-        tokenizer = self._encoder.tokenizer
+        tokenizer = self.encoder.tokenizer
         stop = tokenizer.encode(["."])[0][-1:]
         encoded = tokenizer.encode([" " + text.removesuffix(".") for text in texts])
         return [ids[: self._features.encoder_pieces] + stop for ids in encoded]
@@ -109,16 +121,24 @@ def encoded_inputs(
     features: Features,
     constants: Mapping[str, np.ndarray],
 ) -> dict[str, np.ndarray]:
-    """Returns `EncodedNetwork`'s inputs. `moments` holds each column's mean and deviation."""
-    mean, deviation = constants["moments"]
+    """Returns `EncodedNetwork`'s inputs."""
     vectors = sentences.encoded[span].astype(np.float32)
-    if is_speech:
-        # A show's manner and subject go with its own mean. A short clip keeps some of them.
-        prior = features.prior_sentences
-        mean = (vectors.sum(axis=0) + prior * mean) / (len(vectors) + prior)
-    vectors = unit((vectors - mean) / deviation)
+    genre = np.array([is_speech])
+    vectors = standardised(vectors, constants["moments"], genre, features, whole(vectors))
     cues = [similarities(vectors, features), surroundings(sentences, span, is_speech, features)]
     return {"encoded": features.vector_scale * vectors, "cues": np.hstack(cues, dtype=np.float32)}
+
+
+def standardised(
+    vectors: Array, moments: Array, is_speech: Array, features: Features, bounds: Bounds
+) -> Array:
+    """Returns unit vectors. `moments` holds each column's mean and deviation."""
+    xp, (start, stop), sums = vectors.__array_namespace__(), bounds, running_sums(vectors)
+    mean, deviation, prior = moments[:1], moments[1:], features.prior_sentences
+    # A show's manner and subject go with its own mean. A short clip keeps some of them.
+    sentences = (stop - start + prior)[:, None].astype(np.float32)
+    own_mean = (sums[stop] - sums[start] + prior * mean) / sentences
+    return unit((vectors - xp.where(is_speech[:, None], own_mean, mean)) / deviation)
 
 
 def _predict(partner: NetworkConfig, hidden: int, variables: Any, batch: Batch) -> tuple[jax.Array]:

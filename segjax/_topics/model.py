@@ -9,8 +9,8 @@ import numpy as np
 from segjax._edus.model import Tagging
 from segjax._runtime.folders import SavedModel, damaged, parse_settings
 from segjax._text.cuts import Cuts
+from segjax._text.language import LanguageWarning
 from segjax._text.result import segments_at
-from segjax._text.scripts import ScriptWarning
 from segjax._topics.baselines import BaselineSystem, mean_distances, sif_distances
 from segjax._topics.cohesion import CohesionSystem
 from segjax._topics.encoded import EncodedSystem
@@ -29,12 +29,13 @@ SYSTEMS: dict[str, Callable[[TopicSettings, SavedModel], System]] = {
     "random": partial(BaselineSystem, None),
 }
 _TOKENS_WITHOUT_A_STOP = 100
+_ADVICE = "expect rough topics, even where edu-multilingual finds the sentences"
 
 
 class TopicModel:
     def __init__(self, settings: TopicSettings, system: System) -> None:
         self.settings, self.system = settings, system
-        self._check_script = ScriptWarning(settings.script)
+        self._check_language = LanguageWarning(settings.script, settings.english, _ADVICE)
 
     @classmethod
     def from_saved(cls, saved: SavedModel) -> Self:
@@ -61,7 +62,8 @@ class TopicModel:
             cuts, sentences, tagging = found, found.given_sentences, None
         else:
             cuts, sentences, tagging = found.cuts, found.sentences, found
-        self._check_script(cuts.document.text)
+        if not (tagging and tagging.by_english_model):
+            self._check_language(cuts.document.text)
         is_speech = genre == "speech" if genre else _looks_spoken(cuts)
         is_speech = is_speech and bool(self.settings.speech)
         # In speech, a paragraph is usually just a turn.

@@ -139,6 +139,7 @@ class TopicSettings:
     """A topic model's `config.json`. `speech` is None if it was not trained on any.
 
     `partner` names the model that votes with an encoder's network, unless the folder holds a copy.
+    `script` and `english` are as for an EDU model.
     """
 
     network: NetworkConfig
@@ -152,6 +153,7 @@ class TopicSettings:
     word_vectors: LocalFile | None = None
     features: Features = Features()
     partner: str | None = None
+    english: bool = False
 
     @property
     def system(self) -> str:

@@ -1,39 +1,61 @@
 """How much the sentences on either side of each gap have in common. Linear in their number."""
 
+from typing import Any
+
 import numpy as np
 
 from segjax._topics.settings import Bursts, Features
 
+# NumPy's; or JAX's, where an encoder is tuned and its vectors are made inside the training step.
+Array = Any
+# For each sentence, or for all, where its passage starts and stops.
+Bounds = tuple[Array, Array]
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None] + 1e-6)
+
+def unit(vectors: Array) -> Array:
+    xp = vectors.__array_namespace__()
+    return vectors / (xp.sqrt(xp.einsum("...d,...d->...", vectors, vectors))[..., None] + 1e-6)
 
 
-def similarities(vectors: np.ndarray, features: Features) -> np.ndarray:
+def whole(vectors: Array) -> Bounds:
+    return np.array([0]), np.array([len(vectors)])
+
+
+def running_sums(vectors: Array) -> Array:
+    """Returns [N + 1, D]: the sum of all vectors before each place."""
+    xp = vectors.__array_namespace__()
+    return xp.concat([xp.zeros_like(vectors[:1]), vectors.cumsum(axis=0)])
+
+
+def similarities(vectors: Array, features: Features, bounds: Bounds | None = None) -> Array:
     """Returns cosines between the spans before and after the gap ahead of a sentence.
 
     They come plain and with the passage's own mean removed; the rest compare the sentence itself
     with what precedes and follows it.
     """
-    count, spans = len(vectors), np.array(features.spans)
-    sums = np.concatenate([np.zeros_like(vectors[:1]), vectors.cumsum(axis=0)])
-    here = np.arange(count)[:, None]
-    first, last = np.maximum(here - spans, 0), np.minimum(here + spans, count)
+    xp, sums = vectors.__array_namespace__(), running_sums(vectors)
+    here, spans = np.arange(len(vectors))[:, None], np.array([features.spans])
+    start, stop = (bound[:, None] for bound in bounds or whole(vectors))
+    first, last = xp.maximum(here - spans, start), xp.minimum(here + spans, stop)
     before, after = sums[here] - sums[first], sums[last] - sums[here]
-    mean = sums[-1] / (count + features.prior_sentences)
-    centred_before = unit(before - (here - first)[..., None].astype(np.float32) * mean)
-    centred_after = unit(after - (last - here)[..., None].astype(np.float32) * mean)
+
+    def counted(sentences: Array) -> Array:
+        return sentences[..., None].astype(np.float32)
+
+    mean = (sums[stop] - sums[start]) / counted(stop - start + features.prior_sentences)
+    centred_before = unit(before - counted(here - first) * mean)
+    centred_after = unit(after - counted(last - here) * mean)
     # A lone sentence is compared with all the spans but the shortest and the longest.
-    own, following = vectors[:, None], unit(after[:, 1:-1] - vectors[:, None])
+    own, following = vectors[:, None], unit(sums[last[:, 1:-1]] - sums[here + 1])
     before = unit(before)
     pairs = [
         (before, unit(after)),
         (centred_before, centred_after),
         (before[:, 1:-1], own),
         (following, own),
-        (unit(mean)[None, None], own),
+        (unit(mean), own),
     ]
-    return features.share_scale * np.hstack([np.einsum("nsd,nsd->ns", a, b) for a, b in pairs])
+    return features.share_scale * xp.hstack([xp.einsum("nsd,nsd->ns", a, b) for a, b in pairs])
 
 
 def repetitions(pieces: np.ndarray, weights: np.ndarray, features: Features) -> np.ndarray:

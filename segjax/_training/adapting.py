@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from segjax._encoders.adapters import attach, new_adapters
+from segjax._encoders.adapters import attach, new_adapters, wants_bfloat16, with_transposes
 from segjax._encoders.piece_encoder import PieceEncoder
 from segjax._runtime.windows import Arrays, Slice, padded_batch
 from segjax._training.task import Variables
@@ -21,7 +21,8 @@ def with_adapters(
     """Adds new adapters to the parameters, and the encoder's own weights as `frozen`."""
     weights = encoder.network.variables
     parameters = variables["params"] | {"adapters": new_adapters(key, weights, rank)}
-    return variables | {"params": parameters, "frozen": weights}
+    frozen = with_transposes(weights) if wants_bfloat16() else weights
+    return variables | {"params": parameters, "frozen": frozen}
 
 
 def piece_batch(encoder: PieceEncoder, slices: Sequence[Slice[Arrays]]) -> dict[str, np.ndarray]:

@@ -1,7 +1,7 @@
 """What the training loop needs to know about a task."""
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
 
 import jax
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from segjax._runtime.folders import SavedModel
 
 Variables = dict[str, Any]
+Result = TypeVar("Result")
 
 
 class Task(Protocol):
@@ -39,3 +40,16 @@ class Task(Protocol):
     def export(self, variables: Variables) -> SavedModel:
         """Describes the whole model, with `params` as they are."""
         ...
+
+
+def once_for_each(on_dev: Callable[[Variables], Result]) -> Callable[[Variables], Result]:
+    """Remembers the last result, since the weights that were just scored are exported next."""
+    last: tuple[Variables, Result] | None = None
+
+    def remembered(variables: Variables) -> Result:
+        nonlocal last
+        if last is None or last[0] is not variables:
+            last = variables, on_dev(variables)
+        return last[1]
+
+    return remembered

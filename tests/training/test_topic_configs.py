@@ -11,11 +11,15 @@ from runs import assert_every_parameter_moved, shrunk
 from tiny_encoder import write_tiny_encoder
 
 from segjax import Document, SegjaxError, Segmenter, _api
-from segjax._runtime.folders import find_model, load_model
+from segjax._runtime.folders import find_model, load_model, parse_settings
+from segjax._runtime.windows import end_to_end, padded_batch
+from segjax._topics.encoded import EncodedSystem, encoded_inputs, encoder_texts
+from segjax._topics.settings import TopicSettings
 from segjax._training.inventory import Inventory
 from segjax._training.loop import train
 from segjax._training.run import run_evaluation, run_training
 from segjax._training.topic import reading as topic_reading
+from segjax._training.topic.adapting import Adapting, opening_inputs
 from segjax._training.topic.run import build_task
 
 DOCUMENT = Document.from_sentences(record(99)["sentences"] * 3)
@@ -127,6 +131,31 @@ def test_topic_accurate_carries_its_partner_unchanged(tmp_path, partnered):
     jax.tree.map(np.testing.assert_array_equal, saved.variables["partner"], partner.variables)
     assert [saved.settings[genre]["threshold"] for genre in ("document", "speech")] == [0.5, 0.25]
     assert len(Segmenter.load(tmp_path / "run").segment(DOCUMENT, genre="speech", count=3)) == 3
+
+
+def test_adapters_learn_from_the_inputs_that_inference_gives(tmp_path, partnered):
+    changes = {"model__adapter_rank": 2, "train__learning_rate": 0.03}
+    config = shrunk("topic_accurate", **partnered, **changes)
+    trained(config, tmp_path / "run")
+    saved = load_model(find_model(tmp_path / "run"))
+    settings = parse_settings(TopicSettings, saved)
+    segments = Segmenter.load("edu-fast").segment(DOCUMENT, level="sentence")
+    adapting, fixed = Adapting(settings), (settings.features, saved.variables["constants"])
+    variables = saved.variables | {"frozen": adapting.encoder.network.variables}
+    system, parts, expected = EncodedSystem(settings, saved), [], []
+    for is_speech, some in (False, segments[:25]), (True, segments[25:30]):
+        read, span = system.read(some, [], is_speech), slice(0, len(some))
+        expected.append(encoded_inputs(read, span, is_speech, *fixed))
+        (openings,) = adapting.openings([encoder_texts(some, is_speech, settings.features)])
+        parts.append(opening_inputs(read._replace(encoded=openings), span, is_speech, *fixed))
+    rows = [adapting.with_pieces(padded_batch([part], 1, 32)) for part in parts]
+    shared = adapting.with_pieces(padded_batch([end_to_end(parts)], 1, 32))
+    for row, wanted in zip(rows, expected, strict=True):
+        found = jax.jit(adapting.with_vectors)(variables, row)
+        for name, values in wanted.items():
+            np.testing.assert_allclose(found[name][0, : len(values)], values, atol=0.05)
+    # Nothing lies before a passage, whatever shares its row.
+    assert not jax.jit(adapting.with_vectors)(variables, shared)["cues"][0, 25, :6].any()
 
 
 def test_a_partner_that_is_only_named_must_be_there(tmp_path, partnered):

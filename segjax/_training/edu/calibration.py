@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from segjax._edus.calibration import Scaling
-from segjax._edus.model import Level, Tagging
+from segjax._edus.model import TaggedLevel, Tagging
 
 _BINS = 10
 _SMALLEST = 1e-12
@@ -46,7 +46,9 @@ class Choices(NamedTuple):
         return float(np.abs(stated - right).sum() / max(1, cuts.sum()))
 
 
-def choices(level: Level, gold: Iterable[Sequence[int]], taggings: Iterable[Tagging]) -> Choices:
+def choices(
+    level: TaggedLevel, gold: Iterable[Sequence[int]], taggings: Iterable[Tagging]
+) -> Choices:
     """Compares each tagging's cuts with its document's gold offsets."""
     found = [np.zeros((3, 0))]
     for starts, tagging in zip(gold, taggings, strict=True):

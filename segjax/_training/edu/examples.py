@@ -65,9 +65,7 @@ class CachedEncoder:
         self._cache = ArrayCache("layers", encoder_key(settings.encoder or settings.elmo))
 
     def __call__(self, rows: Sequence[TokenRow]) -> list[np.ndarray]:
-        return self._cache.map(
-            self._encoder, rows, lambda row: (row.words, row.spaced.tobytes(), row.breaks.tobytes())
-        )
+        return self._cache.map(self._encoder, rows, TokenRow.as_read)
 
     def encoded(self, examples: Sequence[Example]) -> Iterator[Example]:
         """Adds the layers at each token, from the same windows as in inference."""

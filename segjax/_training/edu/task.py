@@ -12,13 +12,14 @@ from ml_collections import ConfigDict
 
 from segjax import ops
 from segjax._edus.inputs import TaggerInputs, load_contextual
-from segjax._edus.model import EduModel
+from segjax._edus.model import EduModel, token_row
 from segjax._edus.network import Tagger
 from segjax._encoders.piece_encoder import PieceEncoder
 from segjax._runtime.dropout import Dropout
 from segjax._runtime.folders import SavedModel
+from segjax._text.language import all_english
 from segjax._training.adapting import with_adapters
-from segjax._training.edu.adapting import token_layers, token_pieces
+from segjax._training.edu.adapting import fitting, remembering, token_layers, token_pieces
 from segjax._training.edu.corpora import edu_corpora, sentence_corpora
 from segjax._training.edu.dev import DevResult, score_dev
 from segjax._training.edu.distillation import Teacher
@@ -28,7 +29,7 @@ from segjax._training.edu.sources import training_sources
 from segjax._training.inventory import Inventory
 from segjax._training.mixing import draws
 from segjax._training.progress import progress
-from segjax._training.task import Variables
+from segjax._training.task import Variables, once_for_each
 from segjax._training.warm_start import piece_table, piece_tokenizer
 
 # Each length is compiled once.
@@ -54,7 +55,7 @@ class EduTask:
         self._adapted: Any = encoder if adapts else None
         self._inputs = TaggerInputs(settings, tokenizer, self._cached)
         self._network = Tagger(settings.network, Dropout(**config.noise))
-        self._last_scored: tuple[Variables, DevResult] | None = None
+        self._on_dev = once_for_each(self._score_dev)
 
         sources = training_sources(config, settings, self._corpora, self._sentences, teacher)
         examples = [s.examples if adapts else self._with_layers(s.examples) for s in sources]
@@ -94,6 +95,11 @@ class EduTask:
         if self._settings.by_sentence:
             longest = max(span.stop - span.start for _, span in places)
             length = next((n for n in _SENTENCE_LENGTHS if n >= longest), self._settings.window)
+        elif self._adapted:
+            places = [
+                (e, fitting(self._adapted, token_row(e.cuts, self._settings), span, length))
+                for e, span in places
+            ]
         rows, batch = training_batch(
             places,
             self._inputs,
@@ -123,19 +129,18 @@ class EduTask:
 
     def export(self, variables: Variables) -> SavedModel:
         tokenizer, calibration = self._inputs.tokenizer, self._on_dev(variables).calibration
-        settings = dataclasses.asdict(dataclasses.replace(self._settings, calibration=calibration))
+        texts = [[labelled.document.text for labelled in corpus.train] for corpus in self._corpora]
+        texts += [[document.text for document in corpus.train] for corpus in self._sentences]
+        learnt: Any = {"calibration": calibration, "english": all(map(all_english, texts))}
+        settings = dataclasses.asdict(dataclasses.replace(self._settings, **learnt))
         return SavedModel("edu", settings, variables, tokenizer.to_json() if tokenizer else None)
 
-    def _on_dev(self, variables: Variables) -> DevResult:
-        # The weights that were just scored are exported next.
-        if not self._last_scored or self._last_scored[0] is not variables:
-            inputs = self._inputs
-            if self._adapted:
-                encoder = self._adapted.adapted(variables["params"]["adapters"])
-                inputs = TaggerInputs(self._settings, inputs.tokenizer, encoder)
-            model = EduModel(inputs, variables)
-            self._last_scored = variables, score_dev(model, self._corpora, self._sentences)
-        return self._last_scored[1]
+    def _score_dev(self, variables: Variables) -> DevResult:
+        inputs = self._inputs
+        if self._adapted:
+            encoder = remembering(self._adapted.adapted(variables["params"]["adapters"]))
+            inputs = TaggerInputs(self._settings, inputs.tokenizer, encoder)
+        return score_dev(EduModel(inputs, variables), self._corpora, self._sentences)
 
     def _sampled_layers(self) -> np.ndarray:
         examples, every = self._plain, _SAMPLED

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -20,7 +20,7 @@ from segjax._training.progress import progress
 from segjax._training.topic.corpora import random_access, read_corpus, scored_protocol
 
 _SIF_SMOOTHING = 2e-4
-_COUNTED_DOCUMENTS, _MEASURED_DOCUMENTS = 5000, 100
+_COUNTED_DOCUMENTS, MEASURED_DOCUMENTS = 5000, 100
 _MOST_DEV_DOCUMENTS = 2000
 _DOCUMENTS_AT_ONCE = 128
 
@@ -29,6 +29,8 @@ Pair = tuple[TopicDocument, Sentences]
 Corpus = Sequence[Pair]
 # Each corpus's documents, by its name.
 Listed = dict[str, Sequence[TopicDocument]]
+# From each document's sentences to its `Sentences.encoded`.
+Encode = Callable[[list[list[str]]], list[np.ndarray]]
 
 
 def dev_documents(
@@ -58,13 +60,18 @@ def train_documents(
 
 
 class CorpusReader:
-    """Turns documents into a model's `Sentences`. An encoder's vectors are cached."""
+    """Turns documents into a model's `Sentences`."""
 
     def __init__(
-        self, tokenizer: Vocabulary, settings: TopicSettings, *, is_speech: bool = False
+        self,
+        tokenizer: Vocabulary,
+        settings: TopicSettings,
+        encode: Encode | None = None,
+        *,
+        is_speech: bool = False,
     ) -> None:
         self._tokenizer, self._is_speech = tokenizer, is_speech
-        self._settings, self._features = settings, settings.features
+        self._encode, self._features = encode, settings.features
 
     def dev(self, listed: Listed) -> list[Corpus]:
         """Leaves out paragraph breaks, which published scores do not have either."""
@@ -96,22 +103,20 @@ class CorpusReader:
             pairs.append(
                 (labelled, read_sentences(segments, paragraphs, self._tokenizer, self._features))
             )
-            if self._settings.encoder:
+            if self._encode:
                 texts.append(encoder_texts(segments, self._is_speech, self._features))
-        if not self._settings.encoder:
+        if not self._encode:
             return pairs
-        encoded = self._cache.map(lambda new: self._encode(new), texts)
+        encoded = self._encode(texts)
         return [(gold, s._replace(encoded=e)) for (gold, s), e in zip(pairs, encoded, strict=True)]
 
-    @functools.cached_property
-    def _cache(self) -> ArrayCache:
-        features = self._features
-        rows = features.encoder_pieces, features.encoder_row, features.encoder_margin
-        return ArrayCache("sentences", (encoder_key(self._settings.encoder), rows))
 
-    @functools.cached_property
-    def _encode(self) -> SentenceVectors:
-        return SentenceVectors(self._settings)
+def cached_vectors(settings: TopicSettings) -> Encode:
+    """A frozen encoder reads a document once, however many runs need it."""
+    features, encoder = settings.features, functools.cache(lambda: SentenceVectors(settings))
+    rows = features.encoder_pieces, features.encoder_row, features.encoder_margin
+    cache = ArrayCache("sentences", (encoder_key(settings.encoder), rows))
+    return functools.partial(cache.map, lambda new: encoder()(new))
 
 
 def heading_classes(corpora: Sequence[Corpus]) -> dict[str, int]:
@@ -134,7 +139,7 @@ def rarity(genres: Iterable[Sequence[Corpus]], tokenizer: Vocabulary) -> np.ndar
 
 def encoded_moments(corpora: Sequence[Corpus]) -> np.ndarray:
     """Each column's mean and deviation: a few of RoBERTa's dwarf all the others."""
-    pairs = _sample(corpora, _MEASURED_DOCUMENTS)
+    pairs = _sample(corpora, MEASURED_DOCUMENTS)
     vectors = np.concatenate([sentences.encoded for _, sentences in pairs], dtype=np.float32)
     return np.stack([vectors.mean(axis=0), vectors.std(axis=0) + 1e-3])
 

@@ -18,8 +18,15 @@ from segjax._topics.settings import TopicSettings
 from segjax._training.inventory import Inventory
 from segjax._training.outside import hub_encoder
 from segjax._training.task import Task, Variables
+from segjax._training.topic.adapting import Adapting, opening_inputs
 from segjax._training.topic.paper import HierarchicalTask, fit_baseline, fit_random, sif_constants
-from segjax._training.topic.reading import Corpus, encoded_moments, rarity
+from segjax._training.topic.reading import (
+    MEASURED_DOCUMENTS,
+    Corpus,
+    cached_vectors,
+    encoded_moments,
+    rarity,
+)
 from segjax._training.topic.settings import cohesion_settings, untuned_settings
 from segjax._training.topic.task import Design, TopicTask
 from segjax._training.warm_start import piece_table, piece_tokenizer
@@ -51,13 +58,22 @@ def encoded_task(config: ConfigDict, inventory: Inventory) -> TopicTask:
         features=dataclasses.replace(partners.features, encoder_margin=model.encoder_margin),
         partner=None if model.copy_partner else model.partner,
     )
+    adapting = Adapting(settings) if model.adapter_rank else None
+
+    def measure(written: list[Corpus], _: list[Corpus]) -> Variables:
+        if adapting:
+            written = [adapting.encoded(corpus[:MEASURED_DOCUMENTS], {}) for corpus in written]
+        return {"moments": encoded_moments(written)}
+
     design = Design(
         settings,
         PieceTokenizer(partner.tokenizer or "", partner.name),
         EncodedNetwork(model.hidden, Dropout(**config.noise)),
-        encoded_inputs,
-        lambda written, _: {"moments": encoded_moments(written)},
+        opening_inputs if adapting else encoded_inputs,
+        measure,
         {"partner": partner.variables} if model.copy_partner else {},
+        adapting.openings if adapting else cached_vectors(settings),
+        adapting,
     )
     return TopicTask(config, design, inventory)
 

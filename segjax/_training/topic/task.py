@@ -18,13 +18,16 @@ from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError
 from segjax._runtime.folders import SavedModel
 from segjax._runtime.windows import Arrays, end_to_end, padded_batch
+from segjax._text.language import all_english
 from segjax._topics.model import TopicModel
 from segjax._topics.sentences import Sentences
 from segjax._topics.settings import BOUNDARY_OUTPUTS, Features, TopicSettings
+from segjax._training.adapting import with_adapters
 from segjax._training.inventory import Inventory
 from segjax._training.mixing import draws
 from segjax._training.outside import corpus_names
-from segjax._training.task import Variables
+from segjax._training.task import Variables, once_for_each
+from segjax._training.topic.adapting import Adapting
 from segjax._training.topic.corpora import has_every_level, speech_names
 from segjax._training.topic.examples import (
     Draw,
@@ -36,6 +39,7 @@ from segjax._training.topic.examples import (
 from segjax._training.topic.reading import (
     Corpus,
     CorpusReader,
+    Encode,
     Pair,
     dev_documents,
     heading_classes,
@@ -59,6 +63,7 @@ class Design(NamedTuple):
         inputs: Makes the network's arrays for a window, given the genre and the constants.
         measure: Takes those constants from the written and the spoken training corpora.
         carried: Variables that the saved model holds beside the trained ones.
+        encode, adapting: For a system with an encoder; the second if that is tuned.
     """
 
     settings: TopicSettings
@@ -67,12 +72,14 @@ class Design(NamedTuple):
     inputs: Callable[[Sentences, slice, bool, Features, Arrays], dict[str, np.ndarray]]
     measure: Callable[[list[Corpus], list[Corpus]], Variables]
     carried: Variables
+    encode: Encode | None = None
+    adapting: Adapting | None = None
 
 
 class TopicTask:
     def __init__(self, config: ConfigDict, design: Design, inventory: Inventory) -> None:
         self._config, self._design = config, design
-        self._settings, self._network = design.settings, design.network
+        self._network, self._adapting = design.network, design.adapting
         data, model = config.data, config.model
         if not data.corpus:
             raise SegjaxError("a topic model needs documents to train on: set data.corpus")
@@ -83,9 +90,12 @@ class TopicTask:
         talks = train(heard, most_sentences=data.most_speech)
         dev_texts = dev_documents(config, corpus_names(data.dev or data.corpus), inventory)
         dev_talks = dev_documents(config, scored, inventory, is_speech=True)
+        corpora = (*texts.values(), *talks.values())
+        english = all(all_english(labelled.document.text for labelled in c) for c in corpora)
+        self._settings = dataclasses.replace(design.settings, english=english)
 
-        writing = CorpusReader(design.tokenizer, design.settings)
-        talk = CorpusReader(design.tokenizer, design.settings, is_speech=True)
+        writing = CorpusReader(design.tokenizer, design.settings, design.encode)
+        talk = CorpusReader(design.tokenizer, design.settings, design.encode, is_speech=True)
         self._dev_documents, self._dev_speech = writing.dev(dev_texts), talk.dev(dev_talks)
         written, spoken = writing.train(texts), talk.train(talks)
         # Batches are made with these, so they must be the ones that the network ends up with.
@@ -106,16 +116,24 @@ class TopicTask:
             method = kind if data.augment else "plain"
             self._draws += [(getattr(source, method), kind != "document") for source in sources]
         self._shares = np.array(shares)
-        self._last_tuned: tuple[Variables, dict[str, Tuned]] | None = None
+        self._tuned = once_for_each(self._tune)
         sentences = sum(source.sentences for source in documents + speech)
         self.steps_per_epoch: int = config.train.steps_per_epoch or -(
             -sentences // (config.train.batch_size * model.window)
         )
 
     def initial_variables(self, key: jax.Array) -> Variables:
+        variables: Variables = {"params": {}, "constants": self._constants}
+        if self._adapting:
+            rank = self._config.model.adapter_rank
+            variables = with_adapters(variables, self._adapting.encoder, key, rank)
+        batch: Any = self.batch(0)
+        if self._adapting:
+            shapes = jax.eval_shape(self._adapting.with_vectors, variables, batch)
+            batch = jax.tree.map(lambda array: np.zeros(array.shape, array.dtype), shapes)
         create = jax.jit(functools.partial(self._network.apply, mutable="params"))
-        _, created = create({"constants": self._constants}, self.batch(0), rngs={"params": key})
-        return {"params": created["params"], "constants": self._constants}
+        _, created = create({"constants": self._constants}, batch, rngs={"params": key})
+        return variables | {"params": variables["params"] | created["params"]}
 
     def batch(self, step: int) -> dict[str, np.ndarray]:
         random = np.random.default_rng([self._config.seed, step])
@@ -125,11 +143,14 @@ class TopicTask:
             for (draw, is_speech), some in zip(self._draws, dealt, strict=True)
             for _ in some
         ]
-        return padded_batch(rows, len(rows), self._settings.window)
+        batch = padded_batch(rows, len(rows), self._settings.window)
+        return self._adapting.with_pieces(batch) if self._adapting else batch
 
     def loss(
         self, variables: Variables, batch: Mapping[str, jax.Array], keys: jax.Array
     ) -> tuple[jax.Array, jax.Array]:
+        if self._adapting:
+            batch = self._adapting.with_vectors(variables, batch)
         logits: Any = self._network.apply(variables, batch, keys)
         boundaries = optax.sigmoid_binary_cross_entropy(
             logits[:, :, :BOUNDARY_OUTPUTS] + batch["offsets"], batch["targets"]
@@ -158,19 +179,21 @@ class TopicTask:
         tokenizer = None if settings.partner else self._design.tokenizer.to_json()
         return SavedModel("topic", dataclasses.asdict(settings), whole, tokenizer)
 
-    def _tuned(self, variables: Variables) -> dict[str, Tuned]:
-        # The weights that were just scored are exported next.
-        if self._last_tuned and self._last_tuned[0] is variables:
-            return self._last_tuned[1]
+    def _tune(self, variables: Variables) -> dict[str, Tuned]:
+        documents, speech = self._dev_documents, self._dev_speech
+        if self._adapting:
+            encoded = functools.partial(
+                self._adapting.encoded, adapters=variables["params"]["adapters"]
+            )
+            documents, speech = list(map(encoded, documents)), list(map(encoded, speech))
         model = TopicModel.from_saved(self._saved(variables, self._settings))
         fixed = self._config.model
         search: dict[str, Any] = {"first_cut": lambda t: round(t + _FIRST_CUT_MARGIN, 2)}
         if fixed.threshold is not None:
             search = {"thresholds": [fixed.threshold], "first_cut": lambda _: fixed.first_cut}
-        tuned = {"document": tune_documents(model, self._dev_documents, **search)}
-        if self._dev_speech:
-            tuned["speech"] = tune_speech(model, self._dev_speech, fixed.speech_threshold)
-        self._last_tuned = variables, tuned
+        tuned = {"document": tune_documents(model, documents, **search)}
+        if speech:
+            tuned["speech"] = tune_speech(model, speech, fixed.speech_threshold)
         return tuned
 
     def _row(
