@@ -1,13 +1,51 @@
-"""Measures how often chunks of raw text start where a gold EDU does, and how full they are.
+"""Measures where chunks of raw text start, how full they are, and how fast they are made.
 
-SEGJAX_DATA=corpora python benchmarks/chunks.py --split=test --max-words=30
+    SEGJAX_DATA=corpora python benchmarks/chunks.py --split=test --max-words=30 [--rivals]
+
+`--rivals` needs the packages that `chunkers.py` names. Loading and compiling are not timed.
 """
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 from statistics import fmean
 
+from timing import race  # isort: split
+
+from tabulate import tabulate
+
 import segjax
+from segjax._corpora.labelled import EduDocument
 from segjax._corpora.loading import load_edu_corpus
+
+Spans = list[list[tuple[int, int]]]
+
+
+def by_segjax(texts: list[str], limit: int) -> Spans:
+    found = segjax.Segmenter.load("topic-fast").pipe_chunks(texts, max_words=limit)
+    return [[(chunk.start, chunk.end) for chunk in chunks] for chunks in found]
+
+
+def one_by_one(
+    chunker: Callable[..., list[tuple[int, int]]], texts: list[str], limit: int
+) -> Spans:
+    return [chunker(text, limit) for text in texts]
+
+
+def figures(corpus: list[EduDocument], found: Spans, limit: int) -> dict[str, float]:
+    at_edu, at_sentence, sizes = [], [], []
+    for gold, spans in zip(corpus, found, strict=True):
+        text = gold.document.text
+        cuts = [end - len(text[start:end].lstrip()) for start, end in spans[1:]]
+        at_edu += [cut in gold.edu_starts for cut in cuts]
+        at_sentence += [cut in (gold.document.sentence_starts or ()) for cut in cuts]
+        sizes += [len(text[start:end].split()) for start, end in spans]
+    return {
+        "% at an EDU": 100 * fmean(at_edu or [1]),
+        "% at a sentence": 100 * fmean(at_sentence or [1]),
+        "mean words": fmean(sizes),
+        "% under a quarter full": 100 * fmean(size < limit / 4 for size in sizes),
+    }
 
 
 def main() -> None:
@@ -15,20 +53,22 @@ def main() -> None:
     parser.add_argument("--corpus", default="eng.erst.gum")
     parser.add_argument("--split", default="dev")
     parser.add_argument("--max-words", type=int, default=30)
+    parser.add_argument("--rivals", action="store_true")
     flags = parser.parse_args()
+    corpus = load_edu_corpus(flags.corpus, flags.split)
+    given = [gold.document.text for gold in corpus], flags.max_words
+    systems = {"segjax": partial(by_segjax, *given)}
+    if flags.rivals:
+        from chunkers import PEERS
 
-    on_edu: list[bool] = []
-    sizes: list[int] = []
-    for gold in load_edu_corpus(flags.corpus, flags.split):
-        chunks = segjax.chunk(gold.document.text, max_words=flags.max_words)
-        starts = set(gold.edu_starts)
-        on_edu += [chunk.start in starts for chunk in chunks[1:]]
-        sizes += [len(chunk.text.split()) for chunk in chunks]
-    scraps = fmean(size < flags.max_words / 4 for size in sizes)
-    print(f"{flags.corpus} {flags.split}, at most {flags.max_words} words: {len(sizes)} chunks")
-    print(f"{fmean(on_edu or [1]):.1%} of cuts are at a gold EDU's start")
-    print(f"{fmean(sizes):.1f} words on average, and {max(sizes)} at most")
-    print(f"{scraps:.1%} of chunks are under a quarter of the limit")
+        systems |= {name: partial(one_by_one, peer, *given) for name, peer in PEERS.items()}
+    rows = {name: figures(corpus, system(), flags.max_words) for name, system in systems.items()}
+    seconds = race(systems, rounds=2)
+    table = [
+        {"": name, **row, "speed over ours": seconds["segjax"] / seconds[name]}
+        for name, row in rows.items()
+    ]
+    print(tabulate(table, "keys", "github", floatfmt=".1f"))
 
 
 if __name__ == "__main__":

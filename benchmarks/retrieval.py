@@ -27,8 +27,9 @@ from chunkers import PEERS, Span, by_segjax, words
 from tabulate import tabulate
 
 import segjax
+from segjax._encoders.adapters import halved
 from segjax._encoders.pieces import PieceTokenizer
-from segjax._encoders.transformer import hidden_states, load_transformer, with_bfloat16_kernels
+from segjax._encoders.transformer import hidden_states, load_transformer
 from segjax._titles.titling import add_titles, load_titler
 
 # Settings are chosen on "dev" alone.
@@ -137,7 +138,7 @@ class MiniLM:
         self._vectors, self._bfloat16 = vectors, bfloat16
         self._tokenizer = PieceTokenizer.load(ENCODER)
         model = load_transformer(ENCODER)
-        parameters = with_bfloat16_kernels(model.parameters) if bfloat16 else model.parameters
+        parameters = halved(model.parameters) if bfloat16 else model.parameters
         last_layer = partial(hidden_states, config=model.config, layers=(model.config.layers,))
         self._states = partial(jax.jit(last_layer), parameters)
 

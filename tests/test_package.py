@@ -1,5 +1,6 @@
 import ast
 import importlib
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,13 @@ def test_ops_import_only_jax():
     names = {name for path in (PACKAGE / "ops").glob("*.py") for name in imports(path)}
     roots = {name.split(".")[0] for name in names if not name.startswith("segjax.ops")}
     assert roots - sys.stdlib_module_names == {"jax"}
+
+
+def test_the_scripts_import_only_what_segjax_has():
+    """Most need a corpus or a rival, so no test runs them."""
+    scripts = [*PACKAGE.parent.glob("benchmarks/*.py"), *PACKAGE.parent.glob("launch/*.py")]
+    names = {name for path in scripts for name in imports(path) if name.startswith("segjax._")}
+    assert names and [name for name in names if pkgutil.resolve_name(name) is None] == []
 
 
 def test_public_names():
