@@ -19,6 +19,7 @@ from segjax import ops
 from segjax._edus.calibration import UNCALIBRATED, Calibration
 from segjax._edus.inputs import TaggerInputs, TokenRow, load_contextual
 from segjax._edus.settings import TaggerConfig, TaggerSettings
+from segjax._encoders.adapters import saved_adapters
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._runtime.devices import Batch, Replicated
 from segjax._runtime.folders import SavedModel, find_model, load_model, parse_settings
@@ -87,17 +88,18 @@ class EduModel:
     def __init__(self, inputs: TaggerInputs, variables: Any) -> None:
         self.settings = inputs.settings
         self._inputs = inputs
-        own = {name: value for name, value in variables["params"].items() if name != "adapters"}
-        self._network = Replicated(
-            _decode, self.settings.network, variables=variables | {"params": own}
-        )
+        own = {
+            kind: {name: value for name, value in tree.items() if name != "adapters"}
+            for kind, tree in variables.items()
+        }
+        self._network = Replicated(_decode, self.settings.network, variables=own)
         self._check_language = LanguageWarning(self.settings.script, self.settings.english, _ADVICE)
 
     @classmethod
     def from_saved(cls, saved: SavedModel) -> Self:
         tokenizer = PieceTokenizer(saved.tokenizer, saved.name) if saved.tokenizer else None
         settings = parse_settings(TaggerSettings, saved)
-        encoder = load_contextual(settings, saved.variables["params"].get("adapters"))
+        encoder = load_contextual(settings, saved_adapters(saved.variables))
         return cls(TaggerInputs(settings, tokenizer, encoder), saved.variables)
 
     def tag(self, documents: Iterable[Document]) -> Iterator[Tagging]:

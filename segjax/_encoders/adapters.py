@@ -46,6 +46,11 @@ def merge(weights: Any, adapters: Mapping[str, Any]) -> Any:
     return _adapted(weights, adapters, merged)
 
 
+def saved_adapters(variables: Mapping[str, Any]) -> Tree:
+    """Finds a tagger's or topic model's adapters: constants, if its run only inherited them."""
+    return dict((variables.get("constants", {}) | variables["params"]).get("adapters", {}))
+
+
 def wants_bfloat16() -> bool:
     """Tells whether the user has asked for hub models' kernels to be `halved`."""
     return os.environ.get("SEGJAX_BFLOAT16") == "1"

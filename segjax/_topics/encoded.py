@@ -8,6 +8,7 @@ from typing import Any, Self
 import jax
 import numpy as np
 
+from segjax._encoders.adapters import saved_adapters
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._encoders.table import load_hub_encoder
 from segjax._errors import SegjaxError
@@ -35,9 +36,7 @@ class EncodedSystem:
             self._variables = {**saved.variables, "partner": partner.variables}
             tokenizer = partner.tokenizer
         self._tokenizer = PieceTokenizer(tokenizer or "", saved.name)
-        self._encode = SentenceVectors(settings).adapted(
-            saved.variables["params"].get("adapters", {})
-        )
+        self._encode = SentenceVectors(settings).adapted(saved_adapters(saved.variables))
         networks = self._partners.network, settings.network.encoder_hidden
         self._network = Replicated(_predict, *networks, variables=self._variables)
 

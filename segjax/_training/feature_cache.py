@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import jax
 import numpy as np
 
 from segjax._encoders.adapters import wants_bfloat16
@@ -43,7 +44,7 @@ class ArrayCache:
             np.save(temporary, array)
 
 
-def encoder_key(source: HubEncoder | ElmoFiles | None) -> object:
+def encoder_key(source: HubEncoder | ElmoFiles | None, adapters: object = None) -> object:
     """Describes all that an encoder's outputs depend on, beside their text."""
     if not isinstance(source, HubEncoder):
         return source
@@ -51,6 +52,7 @@ def encoder_key(source: HubEncoder | ElmoFiles | None) -> object:
     files = [] if source.revision else sorted(Path(source.name).glob("*"))
     contents = [file_hash(path) for path in files if path.suffix in (".json", ".safetensors")]
     reading = (*READING, "whole words") if source.whole_words else READING
+    contents += [hashlib.sha256(array).hexdigest() for array in jax.tree.leaves(adapters)]
     return source, contents, reading, wants_bfloat16()
 
 

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
+from segjax._encoders.adapters import saved_adapters
 from segjax._encoders.piece_table import word_piece_table
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._errors import SegjaxError, warn
@@ -59,6 +60,12 @@ def piece_table(config: ConfigDict) -> np.ndarray:
         return table
     revision = model.table_revision or None
     return word_piece_table(model.table, revision=revision, columns=model.table_columns)
+
+
+def inherited_adapters(config: ConfigDict) -> Variables:
+    """Returns the starting model's adapters, if this run leaves the encoder as it finds it."""
+    saved = None if config.model.adapter_rank else starting_model(config)
+    return saved_adapters(saved.variables) if saved else {}
 
 
 def overlaid(fresh: Variables, config: ConfigDict) -> Variables:

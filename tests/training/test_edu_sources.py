@@ -1,5 +1,6 @@
 """Several corpora, sentences alone, generated text, adapters and calibration, in one small run."""
 
+import copy
 import dataclasses
 import json
 import shutil
@@ -24,7 +25,7 @@ from segjax._training.edu.generation import generated
 from segjax._training.edu.task import EduTask
 from segjax._training.inventory import Inventory
 from segjax._training.loop import train
-from segjax._training.run import run_evaluation
+from segjax._training.run import run_evaluation, run_training
 
 SENTENCES = ["We met Ada by the ferry.", "It rained", "so we left early."]
 TEXT = "We left because it rained. Nobody noticed, as the ferry that we took was late. " * 4
@@ -77,6 +78,21 @@ def test_merged_adapters_give_the_layers_that_training_saw(run):
     (merged,) = load_contextual(settings, variables["params"]["adapters"])([row])
     np.testing.assert_allclose(merged, attached, atol=0.01)
     assert np.abs(merged - frozen([row])[0]).max() > 0.05
+
+
+def test_a_run_with_a_frozen_encoder_keeps_the_adapters_that_it_starts_from(run, tmp_path):
+    config = copy.deepcopy(run[1])
+    config.start_from, config.model.adapter_rank, config.train.learning_rate = str(run[2]), 0, 1e-9
+    run_training(config, tmp_path)
+    before, after = (load_model(find_model(folder)).variables for folder in (run[2], tmp_path))
+    np.testing.assert_equal(after["constants"]["adapters"], before["params"]["adapters"])
+    one, other = (Segmenter.load(folder).segment(TEXT) for folder in (run[2], tmp_path))
+    assert [s.probability for s in one] == pytest.approx([s.probability for s in other], abs=1e-3)
+
+
+def test_rows_are_cut_to_fit_the_encoders_batch(run):
+    batches = list(map(run[0].batch, range(10)))
+    assert max(batch["encoder_lengths"].max() for batch in batches) == run[1].data.row_length
 
 
 def test_sentences_alone_leave_the_edus_open(run):

@@ -156,6 +156,12 @@ def test_adapters_learn_from_the_inputs_that_inference_gives(tmp_path, partnered
             np.testing.assert_allclose(found[name][0, : len(values)], values, atol=0.05)
     # Nothing lies before a passage, whatever shares its row.
     assert not jax.jit(adapting.with_vectors)(variables, shared)["cues"][0, 25, :6].any()
+    run_training(
+        shrunk("topic_accurate", **partnered | {"start_from": str(tmp_path / "run")}),
+        tmp_path / "on",
+    )
+    inherited = load_model(find_model(tmp_path / "on")).variables["constants"]["adapters"]
+    np.testing.assert_equal(inherited, saved.variables["params"]["adapters"])
 
 
 def test_a_partner_that_is_only_named_must_be_there(tmp_path, partnered):

@@ -60,9 +60,9 @@ def sentence_example(document: Document) -> Example:
 class CachedEncoder:
     """A tagger's frozen encoder, which reads a row once however many epochs and runs need it."""
 
-    def __init__(self, encoder: Encoder, settings: TaggerSettings) -> None:
+    def __init__(self, encoder: Encoder, settings: TaggerSettings, adapters: object) -> None:
         self._encoder, self._settings = encoder, settings
-        self._cache = ArrayCache("layers", encoder_key(settings.encoder or settings.elmo))
+        self._cache = ArrayCache("layers", encoder_key(settings.encoder or settings.elmo, adapters))
 
     def __call__(self, rows: Sequence[TokenRow]) -> list[np.ndarray]:
         return self._cache.map(self._encoder, rows, TokenRow.as_read)

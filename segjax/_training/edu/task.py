@@ -30,7 +30,7 @@ from segjax._training.inventory import Inventory
 from segjax._training.mixing import draws
 from segjax._training.progress import progress
 from segjax._training.task import Variables, once_for_each
-from segjax._training.warm_start import piece_table, piece_tokenizer
+from segjax._training.warm_start import inherited_adapters, piece_table, piece_tokenizer
 
 # Each length is compiled once.
 _SENTENCE_LENGTHS = (12, 24, 40, 64, 96)
@@ -49,8 +49,9 @@ class EduTask:
         teacher = Teacher(config.distill, inventory) if config.distill.teacher else None
         self._table = piece_table(config) if config.model.table else None
         tokenizer = piece_tokenizer(config) if config.model.table else None
-        encoder = load_contextual(settings)
-        self._cached = CachedEncoder(encoder, settings) if encoder else None
+        self._inherited = inherited_adapters(config)
+        encoder = load_contextual(settings, self._inherited)
+        self._cached = CachedEncoder(encoder, settings, self._inherited) if encoder else None
         adapts = config.model.adapter_rank and isinstance(encoder, PieceEncoder)
         self._adapted: Any = encoder if adapts else None
         self._inputs = TaggerInputs(settings, tokenizer, self._cached)
@@ -72,6 +73,8 @@ class EduTask:
     def initial_variables(self, key: jax.Array) -> Variables:
         model, batch = self._config.model, self.batch(0)
         constants: Variables = {"table": self._table} if model.table else {}
+        if self._inherited:
+            constants["adapters"] = self._inherited
         if self._settings.encoder:
             sample = self._sampled_layers()
             mean, deviation = sample.mean(0, np.float32), sample.astype(np.float32).std(0)

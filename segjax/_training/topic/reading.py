@@ -2,8 +2,9 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from ml_collections import ConfigDict
@@ -111,11 +112,12 @@ class CorpusReader:
         return [(gold, s._replace(encoded=e)) for (gold, s), e in zip(pairs, encoded, strict=True)]
 
 
-def cached_vectors(settings: TopicSettings) -> Encode:
+def cached_vectors(settings: TopicSettings, adapters: Mapping[str, Any]) -> Encode:
     """A frozen encoder reads a document once, however many runs need it."""
-    features, encoder = settings.features, functools.cache(lambda: SentenceVectors(settings))
+    features = settings.features
+    encoder = functools.cache(lambda: SentenceVectors(settings).adapted(adapters))
     rows = features.encoder_pieces, features.encoder_row, features.encoder_margin
-    cache = ArrayCache("sentences", (encoder_key(settings.encoder), rows))
+    cache = ArrayCache("sentences", (encoder_key(settings.encoder, adapters), rows))
     return functools.partial(cache.map, lambda new: encoder()(new))
 
 

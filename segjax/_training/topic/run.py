@@ -29,7 +29,7 @@ from segjax._training.topic.reading import (
 )
 from segjax._training.topic.settings import cohesion_settings, untuned_settings
 from segjax._training.topic.task import Design, TopicTask
-from segjax._training.warm_start import piece_table, piece_tokenizer
+from segjax._training.warm_start import inherited_adapters, piece_table, piece_tokenizer
 
 
 def cohesion_task(config: ConfigDict, inventory: Inventory) -> TopicTask:
@@ -59,11 +59,14 @@ def encoded_task(config: ConfigDict, inventory: Inventory) -> TopicTask:
         partner=None if model.copy_partner else model.partner,
     )
     adapting = Adapting(settings) if model.adapter_rank else None
+    inherited = inherited_adapters(config)
 
     def measure(written: list[Corpus], _: list[Corpus]) -> Variables:
         if adapting:
             written = [adapting.encoded(corpus[:MEASURED_DOCUMENTS], {}) for corpus in written]
-        return {"moments": encoded_moments(written)}
+        return {"moments": encoded_moments(written)} | (
+            {"adapters": inherited} if inherited else {}
+        )
 
     design = Design(
         settings,
@@ -72,7 +75,7 @@ def encoded_task(config: ConfigDict, inventory: Inventory) -> TopicTask:
         opening_inputs if adapting else encoded_inputs,
         measure,
         {"partner": partner.variables} if model.copy_partner else {},
-        adapting.openings if adapting else cached_vectors(settings),
+        adapting.openings if adapting else cached_vectors(settings, inherited),
         adapting,
     )
     return TopicTask(config, design, inventory)
