@@ -12,6 +12,7 @@ def edu() -> ConfigDict:
 
     # A DISRPT corpus under $SEGJAX_DATA/edu, "rstdt", "rstdt-disrpt", or a folder of your files.
     config.data.corpus = "eng.erst.gum"  # Or several, with commas.
+    config.data.test = ""  # Corpora for --mode=eval; by default those of `corpus`.
     config.data.sentences = ""  # Corpora that mark sentences alone, under $SEGJAX_DATA/sentences.
     config.data.most_sentences = placeholder(int)  # Read about this many of each of those.
     config.data.sentence_share = 0.2  # Their share of the rows.

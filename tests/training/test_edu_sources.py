@@ -21,6 +21,7 @@ from segjax._runtime.folders import find_model, load_model, parse_settings, save
 from segjax._text.cuts import find_cuts
 from segjax._training.edu.adapting import token_layers, token_pieces
 from segjax._training.edu.calibration import Choices
+from segjax._training.edu.corpora import likest
 from segjax._training.edu.generation import generated
 from segjax._training.edu.task import EduTask
 from segjax._training.inventory import Inventory
@@ -117,6 +118,15 @@ def test_the_report_has_each_corpus_and_the_rule(run):
     assert all(part in report for part in ("first", "second", "Mean F1"))
     # The rule misses the four starts that follow no stop, of twelve.
     assert report.splitlines()[-1].endswith(" 80.0")
+
+
+def test_a_corpus_that_was_not_trained_on_is_scored_as_its_likest(run, tmp_path):
+    config = copy.deepcopy(run[1])
+    config.data.test = str(shutil.copytree(run[2].parent / "second", tmp_path / "third"))
+    assert "third, dev split" in "\n".join(run_evaluation(config, run[2], "dev"))
+    known = "eng.erst.gum", "deu.rst.pcc", "eng.dep.scidtb", "spa.rst.sctb"
+    names = "eng.dep.covdtb", "rus.rst.rrt", "edu/spa.rst.sctb", "mine"
+    assert [known.index(likest(name, known)) for name in names] == [2, 1, 3, 0]
 
 
 def test_a_sentence_corpus_keeps_its_paragraphs(run):

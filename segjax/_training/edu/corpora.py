@@ -1,6 +1,8 @@
 """The corpora that an EDU config names: some with EDUs, and some with sentences alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from operator import eq
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -43,6 +45,12 @@ def told(labelled: EduDocument, name: str) -> EduDocument:
     """Marks a document as a corpus's, for a model that is told which it reads."""
     metadata = {CORPUS_FIELD: Path(name).name}
     return replace(labelled, document=replace(labelled.document, metadata=metadata))
+
+
+def likest(name: str, known: Sequence[str]) -> str:
+    """Finds the first known corpus with most of a name such as eng.dep.covdtb: its own, if any."""
+    parts = Path(name).name.split(".")
+    return max(known, key=lambda other: sum(map(eq, parts, other.split("."))), default=name)
 
 
 def edu_corpora(config: ConfigDict, inventory: Inventory) -> list[Corpus[EduDocument]]:

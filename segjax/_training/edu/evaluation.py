@@ -22,7 +22,7 @@ from segjax._text.cuts import Cuts
 from segjax._text.document import Document
 from segjax._training.edu.calibration import choices
 from segjax._training.edu.copies import altered, raw
-from segjax._training.edu.corpora import edu_corpus_names, read_split, told
+from segjax._training.edu.corpora import edu_corpus_names, likest, read_split, told
 from segjax._training.outside import corpus_names, held_out
 
 _FINAL_PUNCTUATION = re.compile(r"""[.!?…؟।]["'”’»)\]]{0,4}(?=\s)""")
@@ -53,12 +53,13 @@ def count_sentences(gold: Sequence[Document], taggings: Iterable[Tagging]) -> li
 
 def report(config: ConfigDict, saved: SavedModel, split: str | None) -> Iterator[str]:
     """Yields the lines that `--mode=eval` prints."""
-    model, (name, *others) = EduModel.from_saved(saved), edu_corpus_names(config.data.corpus)
+    model = EduModel.from_saved(saved)
+    name, *others = edu_corpus_names(config.data.test or config.data.corpus)
     if others:
         yield f"{saved.name}: DISRPT scores, sentences given"
         yield _corpora_table(config, model, [name, *others], split)
     else:
-        split_used, corpus = _held_out(config, name, split)
+        split_used, corpus = _held_out(config, model, name, split)
         fold = f" of fold {config.data.fold}" if config.data.fold else ""
         yield f"{saved.name} on {name}, {split_used} split{fold}"
         yield from _corpus_report(model, name, corpus)
@@ -67,15 +68,18 @@ def report(config: ConfigDict, saved: SavedModel, split: str | None) -> Iterator
         yield _sentences_table(model, names, split)
 
 
-def _held_out(config: ConfigDict, name: str, split: str | None) -> tuple[str, list[EduDocument]]:
+def _held_out(
+    config: ConfigDict, model: EduModel, name: str, split: str | None
+) -> tuple[str, list[EduDocument]]:
     split, corpus = held_out(partial(read_split, config, name), name, split)
-    return split, [told(labelled, name) for labelled in corpus]
+    read_as = likest(name, model.settings.network.corpora)
+    return split, [told(labelled, read_as) for labelled in corpus]
 
 
 def _corpora_table(config: ConfigDict, model: EduModel, names: list[str], split: str | None) -> str:
     rows: dict[tuple[str, ...], list[Counts]] = {}
     for name in names:
-        used, corpus = _held_out(config, name, split)
+        used, corpus = _held_out(config, model, name, split)
         gold = list(map(with_guessed_sentences, corpus))
         rows[name, used] = [c.disrpt for c in score_edus(model, gold, [d.document for d in gold])]
     mean = fmean(sum(counts, Counts()).f1 for counts in rows.values())
