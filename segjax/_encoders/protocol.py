@@ -9,7 +9,7 @@ from segjax._runtime.devices import Replicated
 from segjax._runtime.windows import Arrays, Batching, Item, Slice, end_to_end, run_windows
 
 # Padding costs as much as text. The steps are finest where a full window of tokens falls.
-_LENGTHS = (16, 24, 32, 40, 64, 128, 192, 208, 224, 240, 256, 320, 384, 512, 1024, 2048)
+_LENGTHS = (16, 24, 32, 40, 64, 96, 128, *range(160, 289, 16), 320, 384, 512, 1024, 2048)
 _POSITIONS, _READ_AHEAD = 512, 32_000
 
 
@@ -25,7 +25,7 @@ class Words(Protocol):
 
 
 class Encoder(Protocol):
-    """A pretrained network that is never trained further."""
+    """A pretrained network, whose own weights are never trained further."""
 
     @property
     def max_tokens(self) -> int:
