@@ -28,17 +28,26 @@ def awkward():
     return Path(__file__).parent / "data" / "awkward"
 
 
-@pytest.fixture(scope="session")
-def roberta():
-    """The accurate models' encoder. The tests use the hub's cache, and download nothing."""
+def skip_without_encoder(model):
+    """The tests use the hub's cache, and download nothing."""
     from huggingface_hub import try_to_load_from_cache
 
     from segjax._runtime.folders import find_model, load_model
 
-    encoder = load_model(find_model("edu-accurate")).settings["encoder"]
+    encoder = load_model(find_model(model)).settings["encoder"]
     name, revision = encoder["name"], encoder["revision"]
     if not isinstance(try_to_load_from_cache(name, "model.safetensors", revision=revision), str):
-        pytest.skip("needs RoBERTa: run any command once with --model=edu-accurate")
+        pytest.skip(f"needs {name}: run any command once with --model={model}")
+
+
+@pytest.fixture(scope="session")
+def roberta():
+    skip_without_encoder("edu-accurate")
+
+
+@pytest.fixture(scope="session")
+def xlm_roberta():
+    skip_without_encoder("edu-multilingual")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,42 @@
+"""The shipped EDU models that read a hub encoder."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from lossless import assert_lossless, texts
+
+import segjax
+
+REPORTED = Path(__file__).parents[1] / "data" / "reported"
+with (REPORTED / "expected.tsv").open(encoding="utf-8", newline="") as table:
+    ROWS = csv.reader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+    SENTENCES = {row[0]: row[2].split(" ‖ ") for row in ROWS if row[1:2] == ["sentences"]}
+
+LANGUAGES = [
+    ["Dr. Weber kam am 3. Mai an, weil der Zug nicht fuhr.", "Er blieb bis zum Abend."],
+    ["M. Dupont est parti parce qu'il pleuvait.", "Personne ne l'a remarqué."],
+    ["बारिश हो रही थी इसलिए हम घर चले गए।", "किसी ने ध्यान नहीं दिया।"],
+]
+
+
+@pytest.mark.parametrize("name", SENTENCES)
+def test_misleading_stops_end_no_sentence(roberta, name):
+    found = segjax.segment(segjax.read(REPORTED / name), level="sentence", model="edu-accurate")
+    assert [" ".join(text.split()) for text in texts(found)] == SENTENCES[name]
+
+
+@pytest.mark.parametrize("sentences", LANGUAGES)
+def test_sentences_in_other_languages_come_with_no_warning(xlm_roberta, sentences):
+    found = segjax.segment(" ".join(sentences), level="sentence", model="edu-multilingual")
+    assert texts(found) == sentences
+
+
+def test_chinese_is_cut_into_edus_and_chunks(xlm_roberta):
+    text = "因为昨天下了大雨，所以比赛推迟了。观众只好回家。"
+    edus = segjax.segment(text, model="edu-multilingual")
+    assert texts(edus) == ["因为昨天下了大雨，", "所以比赛推迟了。", "观众只好回家。"]
+    with pytest.warns(segjax.SegjaxWarning, match="rough topics"):
+        chunks = segjax.chunk(text, max_chars=12, edu_model="edu-multilingual")
+    assert_lossless(text, chunks)
+    assert texts(chunks) == texts(edus)
