@@ -60,7 +60,7 @@ def sentence_example(document: Document) -> Example:
 class CachedEncoder:
     """A tagger's frozen encoder, which reads a row once however many epochs and runs need it."""
 
-    def __init__(self, encoder: Encoder, settings: TaggerSettings, adapters: object) -> None:
+    def __init__(self, encoder: Encoder, settings: TaggerSettings, adapters: object = None) -> None:
         self._encoder, self._settings = encoder, settings
         self._cache = ArrayCache("layers", encoder_key(settings.encoder or settings.elmo, adapters))
 
