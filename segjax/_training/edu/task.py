@@ -43,9 +43,13 @@ class EduTask:
 
     def __init__(self, config: ConfigDict, inventory: Inventory) -> None:
         self._config = config
-        self._settings = settings = tagger_settings(config)
+        settings = tagger_settings(config)
         self._corpora = edu_corpora(config, inventory)
         self._sentences = sentence_corpora(config, inventory)
+        texts = [[labelled.document.text for labelled in corpus.train] for corpus in self._corpora]
+        texts += [[document.text for document in corpus.train] for corpus in self._sentences]
+        english = all(map(all_english, texts))
+        self._settings = settings = dataclasses.replace(settings, english=english)
         teacher = Teacher(config.distill, inventory) if config.distill.teacher else None
         self._table = piece_table(config) if config.model.table else None
         tokenizer = piece_tokenizer(config) if config.model.table else None
@@ -132,10 +136,7 @@ class EduTask:
 
     def export(self, variables: Variables) -> SavedModel:
         tokenizer, calibration = self._inputs.tokenizer, self._on_dev(variables).calibration
-        texts = [[labelled.document.text for labelled in corpus.train] for corpus in self._corpora]
-        texts += [[document.text for document in corpus.train] for corpus in self._sentences]
-        learnt: Any = {"calibration": calibration, "english": all(map(all_english, texts))}
-        settings = dataclasses.asdict(dataclasses.replace(self._settings, **learnt))
+        settings = dataclasses.asdict(dataclasses.replace(self._settings, calibration=calibration))
         return SavedModel("edu", settings, variables, tokenizer.to_json() if tokenizer else None)
 
     def _score_dev(self, variables: Variables) -> DevResult:
