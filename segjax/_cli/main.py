@@ -1,5 +1,6 @@
 """The `segjax` command."""
 
+import gc
 import signal
 import sys
 import threading
@@ -13,12 +14,15 @@ from segjax._formats.output import check_output, write_output
 _FINDS = {"edu": "EDUs, sentences", "topic": "topics, chunks, chapters", "title": "titles"}
 
 _SIGNALS = {SystemExit: signal.SIGTERM, KeyboardInterrupt: signal.SIGINT}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run() -> None:
     # Unwinding, unlike the default death, removes a half-written output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.unraisablehook = _repeat_lost_signal
+    # Tokens and segments form no cycles, yet making them would set off collection after collection.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.exit(main(sys.argv[1:]))
 
 

@@ -1,6 +1,5 @@
 """From a topic model's probabilities to the cuts that the user asked for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +13,6 @@ from segjax._text.document import Document
 from segjax._text.result import Boundaries
 from segjax._topics.scores import TopicScores
 
-_WORD = re.compile(r"\S+")
 # Keeps the logits of 0 and 1 finite.
 _SMALLEST = 1e-15
 
@@ -84,7 +82,8 @@ def reported(scores: TopicScores) -> np.ndarray:
 
 def word_edges(text: str, starts: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A `Limit`'s arrays for words as `str.split` counts them: a cut word is on both sides."""
-    words = np.fromiter((word.start() for word in _WORD.finditer(text)), np.int64)
+    is_space = np.char.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
+    words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
     ends = np.append(starts[1:], len(text))
     return words.searchsorted(starts, side="right") - 1, words.searchsorted(ends)
 

@@ -8,7 +8,7 @@ import regex
 from segjax._errors import warn
 
 _SAMPLED_CHARACTERS = 4000
-_LETTER = regex.compile(r"\p{L}")
+_NO_LETTERS = regex.compile(r"\P{L}+")
 # A text is judged by so many stretches of so many characters, so that no one quotation decides.
 _STRETCHES, _STRETCH = 5, 240
 _FEWEST_FOREIGN_WORDS, _FOREIGN_FOR_EACH_ENGLISH, _WORDS_FOR_EACH_FOREIGN = 3, 2, 12
@@ -89,5 +89,5 @@ def _is_name_or_mark(word: str) -> bool:
 def _outside(script: str, text: str) -> bool:
     if script == "Latin" and text.isascii():
         return False
-    letters = "".join(_LETTER.findall(text[:: len(text) // _SAMPLED_CHARACTERS + 1]))
-    return 2 * len(regex.findall(rf"\p{{{script}}}", letters)) < len(letters)
+    letters = _NO_LETTERS.sub("", text[:: len(text) // _SAMPLED_CHARACTERS + 1])
+    return 2 * len(regex.sub(rf"\P{{{script}}}+", "", letters)) < len(letters)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from segjax._text.document import Cue, Document, Segment
+from segjax._text.cue_times import times_and_speakers
+from segjax._text.document import Document, Segment
 from segjax._text.layout import Layout
 
 Level = Literal["edu", "sentence", "topic", "chunk", "chapter"]
@@ -51,14 +51,11 @@ def segments_at(
     starts, probabilities = boundaries
     ends = ends or [*starts[1:], len(text)]
     pieces = [text[a:b].rstrip() for a, b in zip(starts, ends, strict=False)]
-    segments = [
-        Segment(start, start + len(piece), piece, probability)
-        for start, piece, probability in zip(starts, pieces, probabilities, strict=True)
-    ]
+    ends = [start + len(piece) for start, piece in zip(starts, pieces, strict=True)]
+    spoken = times_and_speakers(document.cues, starts, ends) if document.cues else ()
+    segments = list(map(Segment, starts, ends, pieces, probabilities, *zip(*spoken, strict=True)))
     if layout and layout.headings:
-        segments = [replace(s, headings=_headings(s, text, layout)) for s in segments]
-    if document.cues:
-        return [_with_times(segment, document.cues) for segment in segments]
+        return [replace(s, headings=_headings(s, text, layout)) for s in segments]
     return segments
 
 
@@ -73,29 +70,3 @@ def _headings(segment: Segment, text: str, layout: Layout) -> tuple[str, ...]:
             break
         position, count = spans[count][1], count + 1
     return layout.heading_paths[count - 1] if count else ()
-
-
-def _with_times(segment: Segment, cues: Sequence[Cue]) -> Segment:
-    first = bisect_right(cues, segment.start, key=lambda cue: cue.end)
-    spoken = cues[first : bisect_left(cues, segment.end, key=lambda cue: cue.start)]
-    if not spoken:
-        return segment
-    start_time, end_time = _time_at(spoken[0], segment.start), _time_at(spoken[-1], segment.end)
-    if start_time is not None and end_time is not None:
-        end_time = max(start_time, end_time)
-    characters: Counter[str] = Counter()
-    for cue in spoken:
-        if cue.speaker is not None:
-            characters[cue.speaker] += min(cue.end, segment.end) - max(cue.start, segment.start)
-    speaker = max(characters, key=characters.__getitem__, default=None)
-    return replace(segment, start_time=start_time, end_time=end_time, speaker=speaker)
-
-
-def _time_at(cue: Cue, offset: int) -> float | None:
-    """Interpolates: inside a caption, time is taken to pass evenly over its characters."""
-    if cue.start_time is None or offset <= cue.start:
-        return cue.start_time
-    if cue.end_time is None or offset >= cue.end:
-        return cue.start_time if cue.end_time is None else cue.end_time
-    share = (offset - cue.start) / (cue.end - cue.start)
-    return round(cue.start_time + share * (cue.end_time - cue.start_time), 3)

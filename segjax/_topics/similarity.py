@@ -103,9 +103,10 @@ def bursts(pieces: np.ndarray, weights: np.ndarray, config: Bursts) -> np.ndarra
     idf = weights[sentence, column][first][totals > 1] * np.log((count + 1) / sums[-1])
     here, previous, columns = np.arange(count), np.vstack([sums[:1], uses[:-1]]), []
     for span in config.spans:
-        before = np.sqrt(sums[here] - sums[np.maximum(here - span, 0)])
-        after = np.sqrt(sums[np.minimum(here + span, count)] - sums[here])
-        lengths = np.sqrt((after**2 @ idf**2) * (before**2 @ idf**2))
+        before = sums[:-1] - sums[np.maximum(here - span, 0)]
+        after = sums[np.minimum(here + span, count)] - sums[:-1]
+        lengths = np.sqrt((after @ idf**2) * (before @ idf**2))
+        before, after = np.sqrt(before), np.sqrt(after)
         cosine = config.cosine_scale * ((after * before) @ idf**2) / (lengths + config.damping)
         new, old = (
             np.maximum(after - 1, 0) * (before == 0),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import regex
 
@@ -36,9 +35,9 @@ def assemble_timed(speech: Sequence[Speech], repairs: Repairs, kind: str) -> lis
 def assemble(speech: Iterable[Speech], repairs: Repairs, duration: float | None = None) -> Document:
     """Joins the speech in order of time, with every time repaired."""
     captions = [
-        replace(caption, text=join_speech(caption.text.splitlines()))
-        for caption in speech
-        if caption.text.strip()
+        Speech(join_speech(c.text.splitlines()), c.start, c.end, c.speaker, c.words, c.channel)
+        for c in speech
+        if c.text.strip()
     ]
     repair_captions(captions, repairs)
     parts, length = [""], 0

@@ -162,6 +162,8 @@ def _parts(turn: Turn, next_start: float | None) -> list[Turn]:
 
 
 def _without_markdown(line: str) -> str:
+    if "*" not in line and "](" not in line:
+        return line
     return _LINKED_TIME.sub(r"\1", _EMPHASIS.sub(r"\1\2", line)).strip() or line
 
 
