@@ -82,7 +82,8 @@ def reported(scores: TopicScores) -> np.ndarray:
 
 def word_edges(text: str, starts: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A `Limit`'s arrays for words as `str.split` counts them: a cut word is on both sides."""
-    is_space = np.char.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
+    characters = np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1")
+    is_space = np.char.isspace(characters)
     words = np.flatnonzero(is_space[:-1] & ~is_space[1:])
     ends = np.append(starts[1:], len(text))
     return words.searchsorted(starts, side="right") - 1, words.searchsorted(ends)

@@ -10,7 +10,7 @@ from segjax._runtime.windows import Arrays, Batching, Item, Slice, end_to_end, r
 
 # Padding costs as much as text. The steps are finest where a full window of tokens falls.
 _LENGTHS = (16, 24, 32, 40, 64, 96, 128, *range(160, 289, 16), 320, 384, 512, 1024, 2048)
-_POSITIONS, _READ_AHEAD = 512, 32_000
+_POSITIONS, _READ_AHEAD = 576, 32_000
 
 
 class Words(Protocol):

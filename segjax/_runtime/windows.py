@@ -1,6 +1,6 @@
 """Running a network over sequences of any length, in overlapping windows of a few shapes."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -169,18 +169,22 @@ def _packed(jobs: list[_Job], length: int) -> list[_Row]:
 def _batches(rows: list[_Row], batching: Batching) -> Iterator[tuple[list[_Row], int, int]]:
     """Yields rows with the count and length to pad them to: a full batch's, or a single row's."""
     scale = 1 if jax.default_backend() == "cpu" else _ACCELERATOR_SCALE
-    by_length = defaultdict(list)
-    for row in rows:
+
+    def length_for(row: _Row) -> int:
         used = sum(job.part.size + 1 for job in row) - 1
-        by_length[next(length for length in batching.lengths if length >= used)].append(row)
-    for length, alike in by_length.items():
+        return next(length for length in batching.lengths if length >= used)
+
+    # Shorter rows fill up a batch of longer ones, so that only the last batch has room to spare.
+    rows, first = sorted(rows, key=length_for, reverse=True), 0
+    while first < len(rows):
+        length = length_for(rows[first])
         count = max(1, scale * batching.positions // length) * jax.local_device_count()
-        for first in range(0, len(alike), count):
-            members = alike[first : first + count]
-            if len(members) > min(_FEW_ROWS, count // 2):
-                yield members, count, length
-            else:
-                yield from (([row], 1, length) for row in members)
+        members = rows[first : first + count]
+        if len(members) > min(_FEW_ROWS, count // 2):
+            yield members, count, length
+        else:
+            yield from (([row], 1, length_for(row)) for row in members)
+        first += count
 
 
 def _stitch(running: deque[tuple[list[_Row], Sequence[Any]]], *, leave: int) -> None:

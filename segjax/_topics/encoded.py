@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from typing import Any, Self
 
 import jax
@@ -23,6 +24,7 @@ from segjax._topics.similarity import Array, Bounds, running_sums, similarities,
 from segjax._topics.system import Passage, Predictions, predict_in_windows
 
 _WORD = re.compile(r"\w+(?:'\w+)*")
+_NO_PIECE = -1
 
 
 class EncodedSystem:
@@ -43,13 +45,22 @@ class EncodedSystem:
     def read(
         self, segments: Sequence[Segment], paragraph_starts: Sequence[int], is_speech: bool
     ) -> Sentences:
-        (encoded,) = self._encode([encoder_texts(segments, is_speech, self._settings.features)])
+        """Until `predict` has encoded them, `Sentences.encoded` holds the pieces to read."""
+        texts = encoder_texts(segments, is_speech, self._settings.features)
         features = self._partners.features
         sentences = read_sentences(segments, paragraph_starts, self._tokenizer, features)
-        return sentences._replace(encoded=encoded)
+        return sentences._replace(encoded=self._encode.openings(texts))
 
     def predict(self, passages: Iterable[Passage]) -> Predictions:
-        return predict_in_windows(self._network, self._inputs, self._settings, passages)
+        encoded = self._encoded(passages)
+        return predict_in_windows(self._network, self._inputs, self._settings, encoded)
+
+    def _encoded(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        """Many passages share the encoder's batches, which one alone would seldom fill."""
+        passages, ahead = tee(passages)
+        vectors = self._encode.of_openings(passage.sentences.encoded for passage in ahead)
+        for encoded, passage in zip(vectors, passages, strict=True):
+            yield passage._replace(sentences=passage.sentences._replace(encoded=encoded))
 
     def _inputs(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
         window, variables = (sentences, span, is_speech), self._variables
@@ -93,11 +104,11 @@ class SentenceVectors:
 
     def __call__(self, documents: Sequence[list[str]]) -> list[np.ndarray]:
         """Returns a float16 [sentences, D] array a document: the mean over pieces and layers."""
-        return self.of_openings(map(self.openings, documents))
+        return list(self.of_openings(map(self.openings, documents)))
 
-    def of_openings(self, documents: Iterable[list[list[int]]]) -> list[np.ndarray]:
-        means = self.encoder.means(documents, self.windows)
-        return [layers.mean(axis=1, dtype=np.float32).astype(np.float16) for layers in means]
+    def of_openings(self, documents: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        means = self.encoder.means(map(opening_ids, documents), self.windows)
+        return (layers.mean(axis=1, dtype=np.float32).astype(np.float16) for layers in means)
 
     def windows(self, sentences: int) -> Iterator[Window]:
         room = min(self._features.encoder_row, self.encoder.max_pieces) - 2
@@ -105,12 +116,18 @@ class SentenceVectors:
         margin = min(self._features.encoder_margin, length // 4)
         return windows(0, sentences, length=length, margin=margin)
 
-    def openings(self, texts: list[str]) -> list[list[int]]:
-        """Ends each in a stop, so that cut and unpunctuated sentences stay apart."""
-        tokenizer = self.encoder.tokenizer
+    def openings(self, texts: list[str]) -> np.ndarray:
+        """Returns [sentences, pieces]. Each ends in a stop, so that cut sentences stay apart."""
+        tokenizer, most = self.encoder.tokenizer, self._features.encoder_pieces
         stop = tokenizer.encode(["."])[0][-1:]
         encoded = tokenizer.encode([" " + text.removesuffix(".") for text in texts])
-        return [ids[: self._features.encoder_pieces] + stop for ids in encoded]
+        rows = [ids[:most] + stop + [_NO_PIECE] * (most - len(ids)) for ids in encoded]
+        return np.array(rows, np.int32).reshape(len(texts), most + 1)
+
+
+def opening_ids(openings: np.ndarray) -> list[list[int]]:
+    """Takes the padding out of `SentenceVectors.openings`."""
+    return [ids[ids != _NO_PIECE].tolist() for ids in openings]
 
 
 def encoded_inputs(

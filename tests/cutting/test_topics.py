@@ -61,6 +61,12 @@ def test_conflicts_with_headings_name_them_and_the_document():
         topics(scores, min_sentences=3)
 
 
+def test_words_are_those_of_str_split():
+    text = "\x00 a\u00a0b\u3000\ud800\x85c\u200bd \U0001f600"
+    starts, ends = word_edges(text, np.array([0]))
+    assert ends - starts == len(text.split()) == 6
+
+
 def test_a_word_that_is_cut_counts_on_both_sides():
     starts, ends = word_edges("a b.c\x1fd", np.array([0, 4]))
     assert (ends - starts).tolist() == [2, 2]

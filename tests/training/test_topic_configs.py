@@ -15,6 +15,7 @@ from segjax._runtime.folders import find_model, load_model, parse_settings
 from segjax._runtime.windows import end_to_end, padded_batch
 from segjax._topics.encoded import EncodedSystem, encoded_inputs, encoder_texts
 from segjax._topics.settings import TopicSettings
+from segjax._topics.system import Passage
 from segjax._training.inventory import Inventory
 from segjax._training.loop import train
 from segjax._training.run import run_evaluation, run_training
@@ -145,7 +146,8 @@ def test_adapters_learn_from_the_inputs_that_inference_gives(tmp_path, partnered
     system, parts, expected = EncodedSystem(settings, saved), [], []
     for is_speech, some in (False, segments[:25]), (True, segments[25:30]):
         read, span = system.read(some, [], is_speech), slice(0, len(some))
-        expected.append(encoded_inputs(read, span, is_speech, *fixed))
+        (passage, _), *_ = system.predict([Passage(read, is_speech)])
+        expected.append(encoded_inputs(passage.sentences, span, is_speech, *fixed))
         (openings,) = adapting.openings([encoder_texts(some, is_speech, settings.features)])
         parts.append(opening_inputs(read._replace(encoded=openings), span, is_speech, *fixed))
     rows = [adapting.with_pieces(padded_batch([part], 1, 32)) for part in parts]

@@ -9,14 +9,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from segjax._runtime.windows import Arrays, padded
-from segjax._topics.encoded import SentenceVectors, standardised
+from segjax._topics.encoded import SentenceVectors, opening_ids, standardised
 from segjax._topics.sentences import Sentences, surroundings
 from segjax._topics.settings import Features, TopicSettings
 from segjax._topics.similarity import similarities
 from segjax._training.adapting import adapted_layers, piece_batch
 from segjax._training.topic.reading import Corpus
-
-_NO_PIECE = -1
 
 
 class Adapting:
@@ -29,22 +27,18 @@ class Adapting:
 
     def openings(self, documents: list[list[str]]) -> list[np.ndarray]:
         """Returns a [sentences, pieces] array a document."""
-        width = self._features.encoder_pieces + 1
-        return [
-            np.array([[*ids, *[_NO_PIECE] * (width - len(ids))] for ids in opened], np.int32)
-            for opened in map(self._vectors.openings, documents)
-        ]
+        return list(map(self._vectors.openings, documents))
 
     def encoded(self, corpus: Corpus, adapters: Mapping[str, Any]) -> Corpus:
         """Puts vectors in the place of the pieces, as inference would find them."""
-        vectors = self._vectors.adapted(adapters).of_openings(_ids(s.encoded) for _, s in corpus)
+        vectors = self._vectors.adapted(adapters).of_openings(s.encoded for _, s in corpus)
         return [(gold, s._replace(encoded=v)) for (gold, s), v in zip(corpus, vectors, strict=True)]
 
     def with_pieces(self, batch: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """Lays each row's openings out as the encoder's inputs, [B, windows, ...] each."""
         count, length = batch["real"].shape
         rows = [
-            list(self.encoder.unit_slices(_ids(openings[real]), self._vectors.windows))
+            list(self.encoder.unit_slices(opening_ids(openings[real]), self._vectors.windows))
             for openings, real in zip(batch.pop("openings"), batch["real"], strict=True)
         ]
         pieces = piece_batch(self.encoder, [part for row in rows for part in row])
@@ -93,10 +87,6 @@ def opening_inputs(
 
 def _own(name: str) -> bool:
     return name.startswith("encoder_")
-
-
-def _ids(openings: np.ndarray) -> list[list[int]]:
-    return [ids[ids != _NO_PIECE].tolist() for ids in openings]
 
 
 def _places(row: Sequence[Any]) -> np.ndarray:
