@@ -60,6 +60,9 @@ def edu() -> ConfigDict:
     config.distill.text = ""  # Files, folders or topic corpora (their train splits), with commas.
     config.distill.words = 2_000_000  # Words to label, shared evenly among those sources.
     config.distill.share = 0.75  # The share of rows that come from that text.
+    config.distill.screener = ""  # A fast EDU model that reads first, and labels where it is sure.
+    config.distill.doubted = 0.25  # The share of each text that it leaves to the teacher,
+    config.distill.doubted_share = 0.75  # and that part's share of the model-labelled rows.
     return config.lock()
 
 

@@ -43,6 +43,7 @@ _RULES = {
     "data.most_sentences": _COUNT,
     "data.most_speech": _COUNT,
     "data.protocol": _one_of("all", "koshorek"),
+    "distill.doubted": _SHARE,
     "distill.words": _COUNT,
     "model.attention_window": Rule("0 or more, or -1 for unbounded", lambda value: value >= -1),
     "model.encoder_layers": Rule(

@@ -182,6 +182,18 @@ def test_distilling_on_your_own_text(tmp_path, encoder):
         assert "raw text" in "".join(run_evaluation(config, tmp_path / "run", None))
 
 
+def test_the_teacher_labels_only_what_the_screener_doubts(tmp_path):
+    plain, odd = "The old house is very cheap. " * 4, "well so yeah like I mean right okay " * 3
+    (tmp_path / "own.txt").write_text(f"{plain}\n\n{plain}\n\n{odd}\n\n{plain}", "utf-8")
+    changes = {"distill__teacher": "edu-fast", "distill__text": str(tmp_path / "own.txt")}
+    teacher = Teacher(load_config("edu_fast", "narrow", **changes).distill, Inventory())
+    (hard, easy, bare), shares = zip(*teacher.examples({"bare": 0.2}), strict=True)
+    assert [example.cuts.tokens.words for example in hard] == [odd.split()]
+    assert [example.cuts.document.text.split() for example in easy] == [plain.split() * 3]
+    assert len(bare) == 2
+    assert shares == pytest.approx((0.6, 0.2, 0.2))
+
+
 @pytest.mark.parametrize(
     ("name", "edus"),
     [

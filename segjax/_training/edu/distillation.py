@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,28 +15,27 @@ from segjax._corpora.location import data_root
 from segjax._edus.model import EduModel
 from segjax._errors import SegjaxError
 from segjax._formats.reading import read_all
-from segjax._runtime.folders import find_model, load_model
+from segjax._runtime.folders import SavedModel, find_model, load_model
 from segjax._text.cuts import SENTENCE_START, find_cuts
 from segjax._text.document import Document
 from segjax._training.edu.copies import REWRITES, rewritten
 from segjax._training.edu.examples import Example
+from segjax._training.edu.screening import screened
 from segjax._training.feature_cache import ArrayCache, encoder_key
 from segjax._training.inventory import Inventory
 from segjax._training.outside import corpus_names
 from segjax._training.progress import progress, say
 
-_DOCUMENTS_AT_ONCE = 16
+_DOCUMENTS_AT_ONCE = 64
 
 
 class Teacher:
-    """The model and the text that `distill` names. Both are checked here, and labelled later."""
+    """The models and the text that `distill` names. All are checked here, and labelled later."""
 
     def __init__(self, distill: ConfigDict, inventory: Inventory) -> None:
-        self._saved = load_model(find_model(distill.teacher))
-        if self._saved.task != "edu":
-            raise SegjaxError(f"{distill.teacher} finds no EDUs: give distill.teacher an EDU model")
-        if self._saved.settings.get("penn_tokens"):
-            raise SegjaxError(f"{distill.teacher} reads Penn tokens: give another distill.teacher")
+        self._distill = distill
+        self._teacher = _labeller(distill, "teacher")
+        self._screener = _labeller(distill, "screener") if distill.screener else None
         self._texts = list(_texts(corpus_names(distill.text), distill.words))
         if not self._texts:
             raise SegjaxError(f"there is no text to label in {distill.text}: check distill.text")
@@ -46,21 +45,48 @@ class Teacher:
 
     def examples(self, copies: Mapping[str, float]) -> list[tuple[list[Example], float]]:
         """Labels the text, and returns it and its altered copies, each with its share of rows."""
-        examples = list(map(_example, self._texts, self._labels()))
-        altered = [([_copy(e, name) for e in examples], share) for name, share in copies.items()]
-        return [(examples, 1 - sum(copies.values())), *altered]
+        if not self._screener:
+            examples = _labelled(self._teacher, self._texts)
+            return [(examples, 1 - sum(copies.values())), *_copies(examples, copies)]
+        taggings = EduModel.from_saved(self._screener).tag(map(Document, self._texts))
+        doubted, sure = zip(*(screened(t, self._distill.doubted) for t in taggings), strict=True)
+        hard, easy = _labelled(self._teacher, doubted), _labelled(self._screener, sure)
+        # What is easy with its punctuation is not without it, so the copies are of all the text.
+        plain, on_hard = 1 - sum(copies.values()), self._distill.doubted_share
+        parts = [(hard, plain * on_hard), (easy, plain * (1 - on_hard))]
+        return [part for part in parts if part[0]] + _copies(hard + easy, copies)
 
-    def _labels(self) -> Iterator[np.ndarray]:
-        model = EduModel.from_saved(self._saved)
-        weights = [zlib.crc32(array) for array in jax.tree.leaves(self._saved.variables)]
-        encoder = encoder_key(model.settings.encoder or model.settings.elmo)
-        cache = ArrayCache("labels", (model.settings, self._saved.tokenizer, weights, encoder))
 
-        def label(texts: list[str]) -> list[np.ndarray]:
-            return [t.marginals.astype(np.float16) for t in model.tag(map(Document, texts))]
+def _labeller(distill: ConfigDict, role: str) -> SavedModel:
+    name = distill[role]
+    saved = load_model(find_model(name))
+    if saved.task != "edu":
+        raise SegjaxError(f"{name} finds no EDUs: give distill.{role} an EDU model")
+    if saved.settings.get("penn_tokens"):
+        raise SegjaxError(f"{name} reads Penn tokens: give another distill.{role}")
+    return saved
 
-        for first in progress(range(0, len(self._texts), _DOCUMENTS_AT_ONCE), "labelling batch"):
-            yield from cache.map(label, self._texts[first : first + _DOCUMENTS_AT_ONCE], _as_read)
+
+def _labelled(saved: SavedModel, texts: Sequence[str]) -> list[Example]:
+    model = EduModel.from_saved(saved)
+    weights = [zlib.crc32(array) for array in jax.tree.leaves(saved.variables)]
+    encoder = encoder_key(model.settings.encoder or model.settings.elmo)
+    cache = ArrayCache("labels", (model.settings, saved.tokenizer, weights, encoder))
+
+    def label(some: list[str]) -> list[np.ndarray]:
+        return [t.marginals.astype(np.float16) for t in model.tag(map(Document, some))]
+
+    texts, examples = [text for text in texts if text], list[Example]()
+    for first in progress(range(0, len(texts), _DOCUMENTS_AT_ONCE), "labelling batch"):
+        some = texts[first : first + _DOCUMENTS_AT_ONCE]
+        examples += map(_example, some, cache.map(label, some, _as_read))
+    return examples
+
+
+def _copies(
+    examples: list[Example], shares: Mapping[str, float]
+) -> list[tuple[list[Example], float]]:
+    return [([_copy(e, name) for e in examples], share) for name, share in shares.items()]
 
 
 def _as_read(text: str) -> object:
