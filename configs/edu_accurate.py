@@ -4,7 +4,7 @@
     python -m segjax.main --config=configs/edu_accurate.py:adapted
 
 The first takes about ten minutes on two fast cores, and 4 GB of memory. Expect a dev F1 near 95.3.
-The second makes the shipped model, in an hour on one core, with a dev F1 near 95.5. It also needs
+The second makes the shipped model, in an hour on one core, with a dev F1 near 95.8. It also needs
 English-EWT's sentences.
 """
 
@@ -37,6 +37,7 @@ def get_config(recipe: Literal["frozen", "adapted"] = "frozen") -> ConfigDict:
         config.model.adapter_rank = 16
         config.model.window = 224
         config.model.margin = 8
+        config.model.cut_penalty = 0.7
         config.data.row_length = 128
         config.data.bare = 0.25
         config.data.sentences = "English-EWT"

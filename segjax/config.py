@@ -51,6 +51,7 @@ def edu() -> ConfigDict:
     model.penn_tokens = False  # Tokens such as did, n't and Mr., which GloVe and ELMo know.
     model.window = 192  # Tokens read at once in inference,
     model.margin = 12  # of which this many at each inner edge are only context.
+    model.cut_penalty = 0.0  # What a cut costs in inference, in log-odds: more gives fewer cuts.
     model.edu_at_sentence = True  # Does every sentence start an EDU?
     model.told_corpus = False  # Tell it which of `data.corpus` each text is from.
     model.script = "Latin"  # Text in other scripts gets a warning; "" for none, nor of languages.

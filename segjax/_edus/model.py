@@ -92,7 +92,8 @@ class EduModel:
             kind: {name: value for name, value in tree.items() if name != "adapters"}
             for kind, tree in variables.items()
         }
-        self._network = Replicated(_decode, self.settings.network, variables=own)
+        options = self.settings.network, self.settings.cut_penalty
+        self._network = Replicated(_decode, *options, variables=own)
         self._check_language = LanguageWarning(self.settings.script, self.settings.english, _ADVICE)
 
     @classmethod
@@ -172,7 +173,9 @@ def tagger_windows(cuts: Cuts, settings: TaggerSettings) -> Iterator[Window]:
         yield from windows(start, stop, length=settings.window, margin=settings.margin)
 
 
-def _decode(config: TaggerConfig, variables: Any, batch: Batch) -> tuple[jax.Array, jax.Array]:
+def _decode(
+    config: TaggerConfig, cut_penalty: float, variables: Any, batch: Batch
+) -> tuple[jax.Array, jax.Array]:
     # Flax is slow to import, and a program that was exported before needs none of it.
     from segjax._edus.network import Tagger
 
@@ -183,7 +186,8 @@ def _decode(config: TaggerConfig, variables: Any, batch: Batch) -> tuple[jax.Arr
     crf = {"transitions": jnp.pad(crf["transitions"], ((0, 1), (0, 1)))}
     emissions = jnp.pad(emissions, ((0, 0), (0, 0), (0, 1)))
     allowed = jnp.concat([batch["allowed"], ~batch["real"][:, :, None]], axis=2)
+    wary = emissions.at[:, :, INSIDE].add(cut_penalty)
     return (
-        ops.crf_viterbi(crf, emissions, batch["lengths"], allowed=allowed),
+        ops.crf_viterbi(crf, wary, batch["lengths"], allowed=allowed),
         ops.crf_marginals(crf, emissions, batch["lengths"], allowed=allowed)[:, :, :-1],
     )

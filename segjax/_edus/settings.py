@@ -62,6 +62,7 @@ class TaggerSettings:
         english: Whether it learnt from English alone, and so warns of other languages too.
         penn_tokens: Whether text is split into tokens in the Penn Treebank's style.
         constrained: Whether the CRF is told of forced and forbidden cuts. The paper's is not.
+        cut_penalty: What each cut costs a path, in log-odds. It changes no probability.
     """
 
     network: TaggerConfig
@@ -77,6 +78,7 @@ class TaggerSettings:
     constrained: bool = True
     calibration: Calibration = UNCALIBRATED
     english: bool = False
+    cut_penalty: float = 0.0
 
     def __post_init__(self) -> None:
         if not 0 <= 2 * self.margin < self.window:

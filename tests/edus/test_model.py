@@ -5,6 +5,8 @@ import pickle
 import textwrap
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from statistics import median
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +15,7 @@ from lossless import assert_lossless, texts
 
 import segjax
 from segjax import Document, SegjaxError, SegjaxWarning, Segmenter, _api
+from segjax._runtime.folders import find_model, load_model, save_model
 
 RAMBO = "Mr. Rambo says that the house is cheap because it floods."
 
@@ -137,6 +140,19 @@ def test_a_result_does_not_depend_on_its_batch(model, prose):
         assert [s.probability for s in together] == pytest.approx(
             [s.probability for s in alone], abs=1e-4
         )
+
+
+def test_a_cut_penalty_takes_away_the_least_likely_cuts(prose, tmp_path):
+    saved = load_model(find_model("edu-fast"))
+
+    def cuts(penalty):
+        settings = {**saved.settings, "cut_penalty": penalty}
+        save_model(replace(saved, settings=settings), folder := tmp_path / str(penalty))
+        return {s.start: s.probability for s in segjax.segment(prose, model=folder)}
+
+    free, wary = cuts(0.0), cuts(4.0)
+    assert wary.items() < free.items()
+    assert max(free[start] for start in free.keys() - wary.keys()) < median(wary.values())
 
 
 def test_pipe_is_lazy(model):

@@ -73,7 +73,7 @@ def test_texts_that_share_a_row_are_decoded_as_if_alone(window):
     }
     alone = in_rows(arrays, [[size] for size in sizes], 4, 40)
     shared = in_rows(arrays, [sizes], 4, 40)
-    decode = jax.jit(functools.partial(_decode, config, variables))
+    decode = jax.jit(functools.partial(_decode, config, 0.0, variables))
     crf, emissions = jax.jit(Tagger(config).apply)(variables, alone)
     for op, found in zip((ops.crf_viterbi, ops.crf_marginals), decode(shared), strict=True):
         wanted = jax.jit(op)(crf, emissions, alone["lengths"], allowed=alone["allowed"])

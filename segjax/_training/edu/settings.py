@@ -58,6 +58,7 @@ def tagger_settings(config: ConfigDict) -> TaggerSettings:
         encoder=hub_encoder(model, whole_words=_spells_whole_words(config)),
         penn_tokens=model.penn_tokens,
         constrained=model.constrained,
+        cut_penalty=model.cut_penalty,
     )
 
 
