@@ -11,11 +11,13 @@ from runs import weights
 import segjax.config
 from segjax import Document, SegjaxError, Segmenter
 from segjax._runtime import folders
+from segjax._titles.titling import load_titler
 from segjax._training import workdir
 from segjax._training.run import run_evaluation, run_training
 
 SAVED = Path(__file__).parent / "data" / "saved"
-RUNS = sorted(path.parent for path in SAVED.glob("*/*/run.json"))
+TITLERS = sorted(path.parent for path in SAVED.glob("*/title*/run.json"))
+RUNS = sorted({path.parent for path in SAVED.glob("*/*/run.json")} - {*TITLERS})
 TRAINED = sorted(path.parent for path in SAVED.glob("*/*/checkpoints"))
 
 
@@ -33,6 +35,7 @@ def test_the_current_versions_have_fixtures():
         assert {path.parent.name for path in SAVED.glob(f"{version}/*/run.json")} >= {
             "edu",
             "topic",
+            "title",
         }
 
 
@@ -46,6 +49,14 @@ def test_a_model_folder_gives_what_it_gave(run, monkeypatch):
     assert [s.probability for s in found] == pytest.approx(expected["probabilities"], abs=1e-4)
 
 
+@pytest.mark.parametrize("saved", ["model", "checkpoints/10"])
+@pytest.mark.parametrize("run", TITLERS, ids=lambda run: run.name)
+def test_a_title_model_writes_what_it_wrote(run, saved, monkeypatch):
+    monkeypatch.chdir(run.parent)
+    expected = json.loads((run / "expected.json").read_text())
+    assert load_titler(run / saved).titles(expected["texts"]) == expected["titles"]
+
+
 @pytest.mark.parametrize("run", TRAINED, ids=lambda run: run.name)
 def test_a_checkpoint_restores(run, tmp_path, monkeypatch, capsys):
     copy = shutil.copytree(run.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("model"))
@@ -55,7 +66,7 @@ def test_a_checkpoint_restores(run, tmp_path, monkeypatch, capsys):
     np.testing.assert_equal(weights(copy / run.name), weights(run))
 
 
-@pytest.mark.parametrize("run", TRAINED, ids=lambda run: run.name)
+@pytest.mark.parametrize("run", sorted({*TRAINED} - {*TITLERS}), ids=lambda run: run.name)
 def test_a_checkpoint_loads_as_a_model(run, monkeypatch):
     monkeypatch.chdir(run.parent)
     checkpoint = workdir.find_checkpoint(run, "latest")
