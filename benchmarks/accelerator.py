@@ -44,7 +44,7 @@ TEXT = segjax.read(ROOT / "examples" / "episode.srt").text
 LAST_START = 360
 # An accelerator rounds a matmul's inputs, which moves a model's probabilities this far at most.
 OP_TOLERANCE, MODEL_TOLERANCE = 1e-4, 0.05
-FEATURES, HIDDEN = 176, 96
+FEATURES, HIDDEN = 128, 80
 
 # A result in words, and whether it passes; None where there is nothing to pass.
 Outcome = tuple[str, bool | None]

@@ -17,7 +17,7 @@ from segjax import ops
 from segjax._runtime.devices import Batch, Replicated
 
 ROWS, LENGTH = 32, 192
-SIZES = {"the shipped size": (176, 96), "the paper's size": (1324, 200)}
+SIZES = {"edu-fast's size": (128, 80), "the paper's size": (1324, 200)}
 DIRECTIONS = ("forward", "backward")
 
 

@@ -16,8 +16,13 @@ from ml_collections import ConfigDict
 
 import segjax.config
 
+_VARIED_TEXT = (
+    "wiki2014,wiki2015-long,wiki727k-part,science,gov-18f,uk-commons,qmsum,btc-talks,"
+    "podcast-syntax,hopeinsource"
+)
 
-def get_config(recipe: Literal["distil", "tune"] = "distil") -> ConfigDict:
+
+def get_config(recipe: Literal["distil", "narrow", "tune"] = "distil") -> ConfigDict:
     config = segjax.config.edu()
     config.model.table = "sentence-transformers/all-MiniLM-L6-v2"
     config.model.table_revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -38,6 +43,27 @@ def get_config(recipe: Literal["distil", "tune"] = "distil") -> ConfigDict:
     config.train.learning_rate = 4e-3
     config.train.schedule = "cosine"
     config.train.weight_decay = 0.03
+    if recipe == "narrow":
+        config.model.table_columns = 96
+        config.model.flag_width = 32
+        config.model.hidden = 80
+        config.model.projection_width = 64
+        config.model.second_hidden = 48
+        config.model.window = 256
+        config.model.margin = 8
+        config.distill.screener = "edu-fast"
+        config.distill.text = _VARIED_TEXT
+        config.distill.words = 7_000_000
+        config.data.bare = 0.22
+        config.data.lower = 0.02
+        config.data.spaced = 0.04
+        config.data.sentences = "English-EWT"
+        config.data.sentence_share = 0.04
+        config.data.generated = 30_000
+        config.data.generated_share = 0.04
+        config.noise.word_dropout = 0.03
+        config.train.epochs = 10
+        config.train.steps_per_epoch = 1000
     if recipe == "tune":
         config.start_from = "edu-fast"
         config.distill.teacher = config.distill.text = ""

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
+import segjax.config
 from segjax._encoders.adapters import saved_adapters
 from segjax._encoders.piece_table import word_piece_table
 from segjax._encoders.pieces import PieceTokenizer
@@ -21,6 +22,7 @@ from segjax._training.task import Variables
 # The checksum of the shipped models' tokenizer.json, which spares a download to compare it with.
 _KNOWN_TOKENIZERS = {"sentence-transformers/all-MiniLM-L6-v2": 3833435522}
 _COLLECTIONS = ("params", "constants")
+_NETWORK_WIDTHS = ("flag_width", "hidden", "projection_width", "second_hidden")
 
 
 def starting_model(config: ConfigDict) -> SavedModel | None:
@@ -43,6 +45,18 @@ def starting_model(config: ConfigDict) -> SavedModel | None:
     raise SegjaxError(
         f"start_from cannot be {config.start_from}: {cause}; use the config that trained it"
     )
+
+
+def starting_widths(config: ConfigDict) -> dict[str, int]:
+    """Returns the starting EDU model's widths as options, unless the config sets one of its own."""
+    if config.task != "edu" or not (saved := starting_model(config)):
+        return {}
+    usual, table = segjax.config.edu().model, _arrays(saved.variables).get("table")
+    widths = {name: saved.settings["network"].get(name, 0) for name in _NETWORK_WIDTHS}
+    widths["table_columns"] = usual.table_columns if table is None else table.shape[1]
+    if any(config.model[name] != usual[name] for name in widths):
+        return {}
+    return {f"model.{name}": width for name, width in widths.items()}
 
 
 def piece_tokenizer(config: ConfigDict) -> PieceTokenizer:

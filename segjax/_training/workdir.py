@@ -20,6 +20,7 @@ from segjax._training.hosts import as_the_leader_says, leads
 from segjax._training.inventory import Fingerprints
 from segjax._training.options import flat_options
 from segjax._training.outside import corpus_names
+from segjax._training.warm_start import starting_widths
 
 FORMAT_VERSION = 2
 CHECKPOINTS = "checkpoints"
@@ -74,9 +75,14 @@ def read_run(workdir: Path) -> dict[str, Any] | None:
 
 
 def as_begun(workdir: Path, config: ConfigDict) -> ConfigDict:
-    """Gives each option of `_AS_RELEASED` the run's own value, if it is unset or newer than it."""
-    run, options = read_run(workdir), flat_options(config)
+    """Fills in what the config leaves to the run, or in a new run, to the starting model.
+
+    An option of `_AS_RELEASED` takes the run's own value if it is unset, or newer than the run.
+    """
+    run, options, widths = read_run(workdir), flat_options(config), starting_widths(config)
+    config = copy.deepcopy(config)
     if run is None or not _has_results(workdir):
+        config.update_from_flattened_dict(widths)
         return config
     kept = {
         name: run["config"].get(name, was)
@@ -86,7 +92,8 @@ def as_begun(workdir: Path, config: ConfigDict) -> ConfigDict:
     if changed := [name for name, was in kept.items() if options[name] not in (None, was)]:
         flags = " ".join(f"--config.{name}={kept[name]}" for name in changed)
         warn(f"{workdir} began in an earlier segjax, so it goes on with {flags}")
-    config = copy.deepcopy(config)
+    # A shipped model may have had other widths when the run began.
+    kept |= {name: run["config"].get(name, 0) for name in widths}
     config.update_from_flattened_dict(kept)
     return config
 

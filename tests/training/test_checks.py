@@ -242,10 +242,11 @@ def test_start_from_compares_word_pieces(tmp_path):
         starting_model(config)
 
 
-def test_start_from_says_what_it_took_and_downloads_nothing(monkeypatch, capsys):
+def test_start_from_says_what_it_took_and_downloads_nothing(tmp_path, monkeypatch, capsys):
     for module in ("pieces.PieceTokenizer.load", "piece_table.TransformerFiles"):
         monkeypatch.delattr(f"segjax._encoders.{module}")
     config, saved = load_config("edu_fast", "tune"), load_model(find_model("edu-fast"))
+    config = as_begun(tmp_path, config)
     assert piece_tokenizer(config).vocabulary_size == len(piece_table(config))
 
     parameters = jax.tree.map(np.zeros_like, saved.variables["params"])
@@ -257,6 +258,19 @@ def test_start_from_says_what_it_took_and_downloads_nothing(monkeypatch, capsys)
     assert f"Took {count - 1} of {count} arrays from edu-fast" in capsys.readouterr().err
     np.testing.assert_equal(taken["constants"]["table"], saved.variables["params"]["table"])
     np.testing.assert_equal(taken["params"]["crf"], saved.variables["params"]["crf"])
+
+
+def test_a_run_takes_the_widths_of_the_model_that_it_starts_from(tmp_path):
+    def widths(**changes):
+        model = as_begun(tmp_path, load_config("edu_fast", start_from="edu-fast", **changes)).model
+        return model.table_columns, model.hidden, model.second_hidden
+
+    assert widths() == (96, 80, 48)
+    assert widths(model__hidden=32) == (128, 32, 0)
+    # A run that began when the shipped model was wider goes on as it was.
+    claim_workdir(tmp_path, load_config("edu_fast", start_from="edu-fast"), {})
+    (tmp_path / "model").mkdir()
+    assert widths() == (128, 96, 0)
 
 
 def test_all_that_changes_a_feature_is_in_its_key(tmp_path, monkeypatch):
