@@ -55,7 +55,7 @@ def cohesion_inputs(
     """
     part = sentences.take(span)
     weights = constants["rarity"][part.pieces]
-    vectors = unit((weights[:, None, :] @ constants["table"][part.pieces])[:, 0])
+    vectors = unit((weights[:, None, :] @ constants["table"].take(part.pieces, axis=0))[:, 0])
     columns = [
         # A show's subjects say nothing of where another show's chapters start.
         vectors * (0 if is_speech else features.vector_scale),

@@ -13,8 +13,12 @@ Bounds = tuple[Array, Array]
 
 
 def unit(vectors: Array) -> Array:
+    return vectors / _lengths(vectors)[..., None]
+
+
+def _lengths(vectors: Array) -> Array:
     xp = vectors.__array_namespace__()
-    return vectors / (xp.sqrt(xp.einsum("...d,...d->...", vectors, vectors))[..., None] + 1e-6)
+    return xp.sqrt(xp.vecdot(vectors, vectors)) + 1e-6
 
 
 def whole(vectors: Array) -> Bounds:
@@ -43,19 +47,14 @@ def similarities(vectors: Array, features: Features, bounds: Bounds | None = Non
         return sentences[..., None].astype(np.float32)
 
     mean = (sums[stop] - sums[start]) / counted(stop - start + features.prior_sentences)
-    centred_before = unit(before - counted(here - first) * mean)
-    centred_after = unit(after - counted(last - here) * mean)
+    centred_before = before - counted(here - first) * mean
+    centred_after = after - counted(last - here) * mean
     # A lone sentence is compared with all the spans but the shortest and the longest.
-    own, following = vectors[:, None], unit(sums[last[:, 1:-1]] - sums[here + 1])
-    before = unit(before)
-    pairs = [
-        (before, unit(after)),
-        (centred_before, centred_after),
-        (before[:, 1:-1], own),
-        (following, own),
-        (unit(mean), own),
-    ]
-    return features.share_scale * xp.hstack([xp.einsum("nsd,nsd->ns", a, b) for a, b in pairs])
+    own, following = vectors[:, None], sums[last[:, 1:-1]] - sums[here + 1]
+    pairs = [(before, after), (centred_before, centred_after)]
+    cosines = [xp.vecdot(a, b) / (_lengths(a) * _lengths(b)) for a, b in pairs]
+    cosines += [xp.vecdot(a, own) / _lengths(a) for a in (before[:, 1:-1], following, mean)]
+    return features.share_scale * xp.hstack(cosines)
 
 
 def repetitions(pieces: np.ndarray, weights: np.ndarray, features: Features) -> np.ndarray:

@@ -201,7 +201,7 @@ def _counts(clock: str) -> list[int]:
 
 def _from_teams_page(lines: list[str]) -> list[str]:
     """Teams' own page has "Ada Li 0 minutes 3 seconds", under initials, the name and the time."""
-    matches = [_TEAMS_TIME.fullmatch(line) for line in lines]
+    matches = [_TEAMS_TIME.fullmatch(line) if " minute" in line else None for line in lines]
     if not any(match and not match[1] and ":" in match[5] for match in matches):
         return lines
     kept: list[str] = []

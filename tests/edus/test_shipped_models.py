@@ -1,4 +1,4 @@
-"""The shipped EDU models that read a hub encoder."""
+"""What the shipped EDU models have learnt: misleading stops, and other languages."""
 
 import csv
 from pathlib import Path
@@ -20,9 +20,12 @@ LANGUAGES = [
 ]
 
 
+@pytest.mark.parametrize("model", ["edu-fast", "edu-accurate"])
 @pytest.mark.parametrize("name", SENTENCES)
-def test_misleading_stops_end_no_sentence(roberta, name):
-    found = segjax.segment(segjax.read(REPORTED / name), level="sentence", model="edu-accurate")
+def test_misleading_stops_end_no_sentence(request, name, model):
+    if model == "edu-accurate":
+        request.getfixturevalue("roberta")
+    found = segjax.segment(segjax.read(REPORTED / name), level="sentence", model=model)
     assert [" ".join(text.split()) for text in texts(found)] == SENTENCES[name]
 
 
