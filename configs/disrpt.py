@@ -8,7 +8,7 @@ Put the corpus's folder under $SEGJAX_DATA/edu, or give its path. Where sentence
 start an EDU, as in fra.sdrt.annodis, add --config.model.edu_at_sentence=False.
 
 `all` goes on from edu-multilingual, is told which corpus each text is from, and prints DISRPT's
-table. It takes about an hour on one core, and 6 GB of memory.
+table. It takes about 45 minutes on one core, and scoring ten more.
 """
 
 from typing import Literal
