@@ -1,13 +1,18 @@
 """edu-fast: the small EDU network, taught by GUM and by edu-accurate's labels on more text.
 
     python -m segjax.main --config=configs/edu_fast.py [--config.distill.text=FOLDER]
+    python -m segjax.main --config=configs/edu_fast.py:narrow
+    python -m segjax.main --config=configs/edu_fast.py:spoken
     python -m segjax.main --config=configs/edu_fast.py:tune --config.data.corpus=FOLDER
 
-On two fast cores with SEGJAX_BFLOAT16=1, labelling takes about twenty minutes and training another
-twenty. Expect a dev F1 near 93.2.
+The first makes a wider network from two million words. On two fast cores with SEGJAX_BFLOAT16=1,
+labelling takes about twenty minutes and training another twenty. Expect a dev F1 near 93.2.
 
-The second command goes on from the shipped model, on your own labels alone. It downloads nothing,
-and takes about a minute.
+`narrow` and then `spoken`, which reads more unpunctuated text, make the shipped model, with a dev
+F1 near 93.9. On one core, labelling takes an hour and training another, with 5 GB of memory.
+
+`tune` goes on from the shipped model, on your own labels alone. It downloads nothing, and takes
+about a minute.
 """
 
 from typing import Literal
@@ -22,7 +27,7 @@ _VARIED_TEXT = (
 )
 
 
-def get_config(recipe: Literal["distil", "narrow", "tune"] = "distil") -> ConfigDict:
+def get_config(recipe: Literal["distil", "narrow", "spoken", "tune"] = "distil") -> ConfigDict:
     config = segjax.config.edu()
     config.model.table = "sentence-transformers/all-MiniLM-L6-v2"
     config.model.table_revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -43,7 +48,7 @@ def get_config(recipe: Literal["distil", "narrow", "tune"] = "distil") -> Config
     config.train.learning_rate = 4e-3
     config.train.schedule = "cosine"
     config.train.weight_decay = 0.03
-    if recipe == "narrow":
+    if recipe in ("narrow", "spoken"):
         config.model.table_columns = 96
         config.model.flag_width = 32
         config.model.hidden = 80
@@ -64,6 +69,14 @@ def get_config(recipe: Literal["distil", "narrow", "tune"] = "distil") -> Config
         config.noise.word_dropout = 0.03
         config.train.epochs = 10
         config.train.steps_per_epoch = 1000
+    if recipe == "spoken":
+        config.start_from = "runs/edu_fast-narrow"
+        config.seed = 1
+        config.data.bare = 0.5
+        config.data.sentences_given = 0.25
+        config.train.epochs = 1
+        config.train.steps_per_epoch = 2400
+        config.train.learning_rate = 1.5e-3
     if recipe == "tune":
         config.start_from = "edu-fast"
         config.distill.teacher = config.distill.text = ""

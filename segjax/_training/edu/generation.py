@@ -64,6 +64,7 @@ def _slots(corpus: Sequence[Document], chance: random.Random) -> dict[str, Calla
         "clause": continuing,
         "Name": lambda: chance.choice(names),
         "word": lambda: chance.choice(words),
+        "short": lambda: chance.choice(words)[: chance.randint(2, 4)],
         "I": lambda: chance.choice(string.ascii_uppercase),
         "d": number(1, 9),
         "n": number(10, 600),

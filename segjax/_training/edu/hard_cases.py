@@ -1,8 +1,8 @@
 """A grammar of English sentences whose stops, quotes and list markers mislead.
 
 `{rule}` is any line of that rule, and `|` lies between two sentences. `generation.py` fills the
-other slots: with a corpus's own `Clause`, `clause`, `Name` and `word`, a random `I`nitial, and the
-numbers `d`, `n`, `big` and `year`.
+other slots: with a corpus's own `Clause`, `clause`, `Name`, `word` and a word cut `short`, a random
+`I`nitial, and the numbers `d`, `n`, `big` and `year`.
 """
 
 _RULES = """
@@ -120,6 +120,11 @@ abbreviated
     {Name} {Name} {suffix} {said} that {clause}.
     {Name} {Name} {suffix}'s {word} shows that {clause}.
     {Clause} for approx. {n} {unit} each.
+    {Clause} with {d}.{d} {unit} {link} {word}.
+    {person} {said} that {n} {unit} {link} {word} was enough.
+    {Clause} for {d}.{d} {short}. {link} {word} at {time} {link} {word}.
+    The {short}. {link} {word} shows that {clause}.
+    {Clause} in the {short}. {link} {word}, where {clause}.
     {Clause} for ${n}.{d}0 in {year}.
     {Clause} at N°. {big}.{n}.{n}.
 ending
@@ -222,7 +227,8 @@ month: Jan., Feb., Mar., Apr., Aug., Sept., Oct., Nov., Dec.
 latin: e.g., i.e., viz., cf., esp., incl.
 country: U.S., U.S., U.K., E.U., U.N., U.S.A.
 body: Government, Senate, Army, Supreme Court, Department of {Name}, Embassy, government, economy
-unit: lb., oz., ft., min., sq. ft., gal.
+unit: lb., oz., ft., min., sq. ft., gal., cm., km., kg., in., hrs., tbsp.
+link: of, of, of, per, and, or, from, in the, to the, on the
 filler: well, you know, I mean, that is, oh
 cry: Hello, No, Look, Really, Oh dear, What, Good morning
 """
