@@ -1,8 +1,9 @@
 """Measures where chunks of raw text start, how full they are, and how fast they are made.
 
-    SEGJAX_DATA=corpora python benchmarks/chunks.py --split=test --max-words=30 [--rivals]
+    SEGJAX_DATA=corpora python benchmarks/chunks.py --split=test --max-words=200 [--rivals]
 
-`--rivals` needs the packages that `chunkers.py` names. Loading and compiling are not timed.
+`--rivals` needs the packages that `chunkers.py` names, and chonkie fails at a limit as small as 30.
+Loading and compiling are not timed.
 """
 
 import argparse

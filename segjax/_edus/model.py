@@ -57,7 +57,7 @@ class Tagging:
     def edus(self) -> Boundaries:
         return self._boundaries("edu")
 
-    @property
+    @functools.cached_property
     def sentences(self) -> Boundaries:
         given = self.cuts.given is not None
         return self.cuts.given_sentences if given else self._boundaries("sentence")
@@ -77,7 +77,9 @@ class Tagging:
         return scaling(*self.odds(level, which))
 
     def _boundaries(self, level: TaggedLevel) -> Boundaries:
-        opens = self.opens(level)
+        opens = self.opens(level).nonzero()[0]
+        if len(opens) == 1 and self.cuts.breaks[opens[0]]:  # As in most texts of one line.
+            return Boundaries([int(self.cuts.tokens.starts[opens[0]])], [1.0])
         probabilities = np.where(self.cuts.breaks[opens], 1, self.probabilities(level, opens))
         return Boundaries(self.cuts.tokens.starts[opens].tolist(), probabilities.tolist())
 

@@ -63,12 +63,13 @@ def find_cuts(document: Document, *, penn: bool = False) -> Cuts:
         stops = [] if text.isascii() else [m.end() for m in _FULL_WIDTH_STOP.finditer(text)]
         turns = [b.start for a, b in pairwise(document.cues) if a.speaker != b.speaker]
         forbidden = _inside(tokens, [*layout.unbroken, *_addresses(text), *_joints(text)])
-        forbidden |= np.isin(tokens.starts, [m.start() for m in _TRAILING_MARK.finditer(text)])
-        breaks |= tokens.at([*stops, *turns]) & ~forbidden
+        forbidden |= tokens.exactly_at([m.start() for m in _TRAILING_MARK.finditer(text)])
+        if stops or turns:
+            breaks |= tokens.at([*stops, *turns]) & ~forbidden
         forbidden &= ~breaks
     else:
         # A corpus has its own idea of a unit, so only its tokens bind the model.
-        forbidden = ~np.isin(tokens.starts, document.token_starts)
+        forbidden = ~tokens.exactly_at(document.token_starts)
     forbidden |= splits_grapheme(text, tokens)
     given = None
     if document.sentence_starts is not None:
@@ -105,7 +106,7 @@ def splits_grapheme(text: str, tokens: Tokens) -> np.ndarray:
     """Marks the tokens before which a cut would split a grapheme cluster."""
     splits = np.zeros(len(tokens), bool)
     if joined := inside_graphemes(text):
-        splits |= np.isin(tokens.starts, joined)
+        splits |= tokens.exactly_at(joined)
         splits[1:] |= np.isin(tokens.ends[:-1], joined)
     return splits
 
@@ -144,9 +145,10 @@ def _joints(text: str) -> Iterable[Span]:
 
 def _inside(tokens: Tokens, spans: list[Span]) -> np.ndarray:
     """Marks the tokens that start strictly inside any span."""
+    if not spans:
+        return np.zeros(len(tokens), bool)
     depth = np.zeros(len(tokens) + 1, np.int32)
-    if spans:
-        starts, ends = np.array(spans).T
-        np.add.at(depth, np.searchsorted(tokens.starts, starts, side="right"), 1)
-        np.add.at(depth, np.searchsorted(tokens.starts, ends), -1)
+    starts, ends = np.array(spans).T
+    np.add.at(depth, np.searchsorted(tokens.starts, starts, side="right"), 1)
+    np.add.at(depth, np.searchsorted(tokens.starts, ends), -1)
     return depth[:-1].cumsum() > 0

@@ -55,8 +55,14 @@ class Tokens:
     def at(self, offsets: Sequence[int] | np.ndarray) -> np.ndarray:
         """Marks the first token that starts at or after each offset."""
         marks = np.zeros(len(self) + 1, bool)
-        marks[np.searchsorted(self.starts, offsets)] = True
+        marks[self.starts.searchsorted(offsets)] = True
         return marks[:-1]
+
+    def exactly_at(self, offsets: Sequence[int]) -> np.ndarray:
+        """Marks the tokens that start at these offsets. `np.isin` is slow on a short text."""
+        marks, first = np.zeros(len(self), bool), self.starts.searchsorted(offsets)
+        marks[first[first < self.starts.searchsorted(offsets, side="right")]] = True
+        return marks
 
 
 def tokenize(text: str, breaks: Sequence[int] | None = None, *, penn: bool = False) -> Tokens:

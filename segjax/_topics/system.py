@@ -57,6 +57,6 @@ def predict_in_windows(
         slices_of=slices_of,
         arrays_of=lambda parts: end_to_end([inputs(*part) for part in parts]),
         outputs=[np.float32],
-        batching=Batching((-(-length // 4), length), _POSITIONS, _READ_AHEAD),
+        batching=Batching([-(-length // part) for part in (4, 2, 1)], _POSITIONS, _READ_AHEAD),
     )
     return ((passage, probabilities) for passage, (probabilities,) in results)

@@ -29,6 +29,8 @@ def parse_recogniser_json(
     if not isinstance(value, dict):
         return None
     _refuse_unfinished_job(value)
+    if "text" in value and all(isinstance(field, str) for field in value.values()):
+        return None  # A corpus of plain records need not be shown to every vendor.
     speech = next((s for read in VENDORS if (s := read(value, repairs)) is not None), None)
     if speech is None and (speech := whisper_like(value)) is not None:
         settle_unit(speech, time_unit, "s", repairs)
