@@ -9,10 +9,10 @@ GUM and podcast-syntax under $SEGJAX_DATA. On a busy machine, only the CPU times
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-from speed import SEGJAX, cost, with_cache, write_jsonl, write_speech
+from speed import SEGJAX, cost, in_turns, report_speed, with_cache, write_jsonl, write_speech
 
 from segjax._corpora.loading import load_edu_corpus
 
@@ -39,27 +39,21 @@ def write_inputs(folder: Path, kind: str, amount: int) -> tuple[Path, Path]:
 def compare(job: str, release: Path, folder: Path, rounds: int) -> None:
     arguments, *amount = JOBS[job]
     files = write_inputs(folder, *amount)
-
-    def once_started(package: Path, name: str) -> np.ndarray:
-        command, environment = (*SEGJAX, *arguments, "--format=jsonl"), with_cache(folder / name)
-        line, whole = (cost(*command, f, repeats=1, cwd=package, env=environment) for f in files)
-        return np.subtract(whole, line)
-
-    # They take turns. The first round only fills the caches.
-    ours = Path(__file__).resolve().parent.parent
-    times = [(once_started(release, "old"), once_started(ours, "new")) for _ in range(1 + rounds)]
-    seconds, _, cpu_seconds = np.transpose([old / new for old, new in times[1:]])
-    print(
-        f"{job}: {np.median(seconds):.2f} times the release's speed; in CPU time "
-        f"{np.median(cpu_seconds):.2f} ({cpu_seconds.min():.2f} to {cpu_seconds.max():.2f})"
-    )
+    run = partial(cost, *SEGJAX, *arguments, "--format=jsonl", repeats=1)
+    packages = {"old": release, "new": Path(__file__).resolve().parent.parent}
+    runs = [
+        partial(run, file, cwd=package, env=with_cache(folder / name))
+        for name, package in packages.items()
+        for file in files
+    ]
+    report_speed(f"{job}, our speed over the release's", in_turns(runs, rounds))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("release", type=Path, help="the folder that holds its segjax package")
     parser.add_argument("jobs", nargs="*", help=f"by default all: {', '.join(JOBS)}")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=9)
     flags = parser.parse_args()
     if not (flags.release / "segjax" / "__init__.py").is_file():
         parser.error(f"{flags.release} holds no segjax package")

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import cycle, islice, pairwise
 from pathlib import Path
@@ -47,6 +47,26 @@ def cost(*command: object, repeats: int = 3, **popen: Any) -> Cost:
         seconds, cpu_seconds = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
         runs.append(Cost(seconds, usage.ru_maxrss * 1024 / 1e9, cpu_seconds))
     return min(runs)
+
+
+def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int) -> np.ndarray:
+    """Returns [rounds, runs, 3] costs, after a round that only fills the caches."""
+    return np.array([[run() for run in runs] for _ in range(1 + rounds)])[1:]
+
+
+def report_speed(title: str, costs: np.ndarray) -> None:
+    """Takes `in_turns` of four runs: a rival's start and its whole job, and then ours."""
+
+    def ratio(costs: np.ndarray) -> np.ndarray:
+        return (costs[..., 1] - costs[..., 0]) / (costs[..., 3] - costs[..., 2])
+
+    seconds, _, cpu_seconds = costs.transpose(2, 0, 1)
+    low, median, high = np.percentile(ratio(seconds), [0, 50, 100])
+    print(
+        f"{title}: {ratio(seconds.min(axis=0)):.2f} from the best times, and "
+        f"{ratio(cpu_seconds.min(axis=0)):.2f} in CPU time; round by round {median:.2f} "
+        f"({low:.2f} to {high:.2f})"
+    )
 
 
 def matrix_gigaflops(size: int = 2048) -> float:
@@ -99,12 +119,11 @@ def one_liners(folder: Path) -> None:
         for document in documents
         for start, end in pairwise([*(document.sentence_starts or ()), None])
     ]
-    one, long, short = (
-        np.array(cost(*SEGJAX, "edus", "--format=jsonl", write_jsonl(folder / "in.jsonl", texts)))
-        for texts in (sentences[:1], [document.text for document in documents], sentences)
-    )
-    seconds, _, cpu_seconds = (long - one) / (short - one)
-    print(f"one-line documents: {seconds:.2f} of long ones' speed, {cpu_seconds:.2f} in CPU time")
+    one = write_jsonl(folder / "one.jsonl", sentences[:1])
+    long = write_jsonl(folder / "long.jsonl", [document.text for document in documents])
+    files = one, long, one, write_jsonl(folder / "short.jsonl", sentences)
+    runs = [partial(cost, *SEGJAX, "edus", "--format=jsonl", file, repeats=1) for file in files]
+    report_speed("one-line documents' speed over long ones'", in_turns(runs, rounds=9))
 
 
 def edus(folder: Path) -> None:

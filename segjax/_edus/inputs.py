@@ -1,7 +1,7 @@
 """Rows of tokens to the arrays that the tagger reads."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,8 +17,6 @@ from segjax._encoders.word_vectors import WordVectors
 from segjax._errors import SegjaxError
 from segjax._runtime.windows import in_rows
 from segjax._text.cuts import INSIDE, SENTENCE_START
-
-_STRAIGHT_QUOTES = str.maketrans("’", "'")
 
 
 class TokenRow(NamedTuple):
@@ -59,7 +57,7 @@ class TaggerInputs:
         self,
         settings: TaggerSettings,
         tokenizer: PieceTokenizer | None,
-        encoder: Callable[[Sequence[TokenRow]], list[np.ndarray]] | None,
+        encoder: Callable[[Sequence[TokenRow]], Iterable[np.ndarray]] | None,
     ) -> None:
         self.settings = settings
         self.tokenizer = tokenizer
@@ -100,7 +98,7 @@ class TaggerInputs:
     def _describe(self, words: list[str]) -> list[bytes]:
         """Gives each word's first piece, and its suffixes' and case's rows, as int32 bytes."""
         config = self.settings.network
-        plain = [word[: config.word_characters].translate(_STRAIGHT_QUOTES) for word in words]
+        plain = [word[: config.word_characters].replace("’", "'") for word in words]
         pieces = [0] * len(words)
         if self.tokenizer:
             unknown = self.tokenizer.unknown_id or 0

@@ -8,7 +8,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, Literal, Self
 
 import jax
@@ -114,7 +114,7 @@ class EduModel:
             slices_of=self._slices,
             arrays_of=self._arrays,
             outputs=[np.int8, (np.float32, labels)],
-            batching=Batching((-(-window // 4), window), _POSITIONS, _READ_AHEAD, packed=True),
+            batching=Batching((-(-window // 4), window), _POSITIONS, _READ_AHEAD, packed=window),
         ):
             if self.settings.by_sentence:
                 yield _with_sentence_starts(cuts, path, marginals)
@@ -142,11 +142,15 @@ class EduModel:
         for window in tagger_windows(cuts, self.settings):
             yield Slice(window, whole.part(window.read), window.size)
 
-    def _arrays(self, rows: list[TokenRow]) -> Arrays:
-        arrays = self._inputs.arrays(rows)
-        if encoder := self._inputs.contextual:
-            arrays["layers"] = np.concatenate(encoder(rows))
-        return arrays
+    def _arrays(self, batches: list[list[TokenRow]]) -> Iterator[Arrays]:
+        # The encoder reads ahead across our batches, so that it fills its own and never waits.
+        encoder = self._inputs.contextual
+        layers = iter(encoder(list(chain.from_iterable(batches)))) if encoder else None
+        for rows in batches:
+            arrays = self._inputs.arrays(rows)
+            if layers:
+                arrays["layers"] = np.concatenate(list(islice(layers, len(rows))))
+            yield arrays
 
 
 def _with_sentence_starts(cuts: Cuts, labels: np.ndarray, marginals: np.ndarray) -> Tagging:

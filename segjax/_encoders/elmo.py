@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import jax
@@ -44,10 +44,10 @@ class ElmoEncoder:
         self._output_shape = 1 + model.config.lstm_layers, model.config.dimension
         self._network = Replicated(_layers_at_tokens, model.config, variables=model.parameters)
 
-    def __call__(self, rows: Sequence[Words]) -> list[np.ndarray]:
+    def __call__(self, rows: Sequence[Words]) -> Iterator[np.ndarray]:
         shape, longest = self._output_shape, self.max_tokens
-        return list(
-            encode_windows(self._network, rows, _whole_row, output_shape=shape, max_length=longest)
+        return encode_windows(
+            self._network, rows, _whole_row, output_shape=shape, max_length=longest
         )
 
 

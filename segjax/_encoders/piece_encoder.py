@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from typing import Any, Self
 
 import jax
@@ -25,7 +26,8 @@ class PieceEncoder:
     """An `Encoder` made of a tokeniser and a network that reads its pieces.
 
     Args:
-        network: Maps a batch of `ids` and `lengths` to what `pool_pieces` makes of its layers.
+        network: Maps a batch of `ids` to what `pool_pieces` makes of its layers. It reads each run
+            of the batch's `real` mask as a text of its own.
         tokenizer: The network's own.
         output_shape: The number of layers that the network gives, and their width.
         max_pieces: The longest row that the network reads, the pieces that frame it included.
@@ -54,11 +56,11 @@ class PieceEncoder:
         tuned.network = self.network.with_variables(merge(self.network.variables, adapters))
         return tuned
 
-    def __call__(self, rows: Sequence[Words]) -> list[np.ndarray]:
+    def __call__(self, rows: Sequence[Words]) -> Iterator[np.ndarray]:
         """Gives each token the layers of the piece that has its first character."""
-        spelt = list(map(self.token_slice, rows))
-        encoded = self._encode(spelt, lambda pair: pair[:1])
-        return [layers[units] for layers, (_, units) in zip(encoded, spelt, strict=True)]
+        spelt, ahead = tee(map(self.token_slice, rows))
+        encoded = self._encode(ahead, lambda pair: pair[:1])
+        return (layers[units] for layers, (_, units) in zip(encoded, spelt, strict=True))
 
     def token_slice(self, row: Words) -> tuple[Slice[Arrays], np.ndarray]:
         """Makes a unit of each piece that is read, and gives each token's. Tokens may share one."""
@@ -92,7 +94,9 @@ class PieceEncoder:
         self, items: Iterable[Item], slices_of: Callable[[Item], Iterable[Slice[Arrays]]]
     ) -> Iterator[np.ndarray]:
         shape, length = self._output_shape, self.max_pieces
-        return encode_windows(self.network, items, slices_of, output_shape=shape, max_length=length)
+        return encode_windows(
+            self.network, items, slices_of, output_shape=shape, max_length=length, packed=True
+        )
 
     def _framed(self, window: Window, ids: list[int], units: list[int]) -> Slice[Arrays]:
         arrays = {
@@ -102,12 +106,16 @@ class PieceEncoder:
         return Slice(window, arrays, len(ids) + 2)
 
 
+def run_starts(real: jax.Array) -> jax.Array:
+    """Gives each real position of [B, T] the position at which its run starts."""
+    return jax.lax.cummax(jnp.where(real, 0, 1 + jnp.arange(real.shape[1])[None, :]), axis=1)
+
+
 def pool_pieces(states: jax.Array, batch: Batch) -> tuple[jax.Array]:
-    """Pools [layers, B, T, D] into [B, T, layers, D], where position u is unit u's pieces' mean."""
-    ids, lengths = batch["ids"], batch["lengths"]
+    """Pools [layers, B, T, D] into [B, T, layers, D]. Position u of a run is unit u's mean."""
+    units, real = batch["units"], batch["real"]
     states = jnp.moveaxis(states, 0, 2).astype(jnp.float16).astype(jnp.float32)
-    time = ids.shape[1]
-    units = jnp.where(jnp.arange(time)[None, :] < lengths[:, None], batch["units"], _NO_UNIT)
-    add_up = jax.vmap(lambda values, unit: jax.ops.segment_sum(values, unit, time))
-    counts = jnp.maximum(add_up(jnp.ones(ids.shape, jnp.float32), units), 1)
+    units = jnp.where(real & (units != _NO_UNIT), run_starts(real) + units, _NO_UNIT)
+    add_up = jax.vmap(lambda values, unit: jax.ops.segment_sum(values, unit, real.shape[1]))
+    counts = jnp.maximum(add_up(jnp.ones(real.shape, jnp.float32), units), 1)
     return ((add_up(states, units) / counts[:, :, None, None]).astype(jnp.float16),)

@@ -1,6 +1,7 @@
 """What every frozen encoder offers, and the batching that they share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +12,8 @@ from segjax._runtime.windows import Arrays, Batching, Item, Slice, end_to_end, r
 # Padding costs as much as text. The steps are finest where a full window of tokens falls.
 _LENGTHS = (16, 24, 32, 40, 64, 96, 128, *range(160, 289, 16), 320, 384, 512, 1024, 2048)
 _POSITIONS, _READ_AHEAD = 576, 32_000
+# In longer rows, attention would cost more than packing saves.
+_PACKED = 256
 
 
 class Words(Protocol):
@@ -31,8 +34,8 @@ class Encoder(Protocol):
     def max_tokens(self) -> int:
         """The longest row that is sure to fit."""
 
-    def __call__(self, rows: Sequence[Words]) -> list[np.ndarray]:
-        """Returns each row's layers at each of its tokens: [tokens, layers, D].
+    def __call__(self, rows: Sequence[Words]) -> Iterator[np.ndarray]:
+        """Yields each row's layers at each of its tokens: [tokens, layers, D].
 
         They are float16, since training reads them from a cache, and inference must see the same.
         """
@@ -45,15 +48,20 @@ def encode_windows(
     *,
     output_shape: tuple[int, int],
     max_length: int,
+    packed: bool = False,
 ) -> Iterator[np.ndarray]:
-    """Runs an encoder's network, and yields each item's [positions, layers, D] in float16."""
+    """Runs an encoder's network, and yields each item's [positions, layers, D] in float16.
+
+    With `packed`, short slices share rows, as `Batching` describes.
+    """
     lengths = [*(length for length in _LENGTHS if length < max_length), max_length]
+    shared = min(_PACKED, max_length) if packed else 0
     for _, (layers,) in run_windows(
         network,
         items,
         slices_of=slices_of,
-        arrays_of=end_to_end,
+        arrays_of=partial(map, end_to_end),
         outputs=[(np.float16, output_shape)],
-        batching=Batching(lengths, _POSITIONS, _READ_AHEAD),
+        batching=Batching(lengths, _POSITIONS, _READ_AHEAD, shared),
     ):
         yield layers

@@ -2,13 +2,14 @@
 
 import dataclasses
 import math
+from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from segjax._encoders.adapters import dense, halved, wants_bfloat16
-from segjax._encoders.piece_encoder import PieceEncoder, pool_pieces
+from segjax._encoders.piece_encoder import PieceEncoder, pool_pieces, run_starts
 from segjax._encoders.pieces import PieceTokenizer
 from segjax._encoders.resources import HubEncoder
 from segjax._encoders.transformer_files import TransformerConfig, TransformerFiles
@@ -46,8 +47,8 @@ def load_encoder(source: HubEncoder, instead: str) -> PieceEncoder:
 def _pooled_layers(
     config: TransformerConfig, layers: tuple[int, ...], parameters: Any, batch: Batch
 ) -> tuple[jax.Array]:
-    ids, lengths = batch["ids"], batch["lengths"]
-    return pool_pieces(hidden_states(parameters, ids, lengths, config=config, layers=layers), batch)
+    states = _masked_states(parameters, batch["ids"], batch["real"], config, layers)
+    return pool_pieces(states, batch)
 
 
 def load_transformer(
@@ -96,15 +97,29 @@ def hidden_states(
     """
     ids, lengths = jnp.asarray(ids), jnp.asarray(lengths)
     _check(ids, lengths, config, layers)
-    batch, time = ids.shape
-    real = jnp.arange(time)[None, :] < lengths[:, None]
-    embeddings = parameters["embeddings"]
+    real = jnp.arange(ids.shape[1])[None, :] < lengths[:, None]
+    return _masked_states(parameters, ids, real, config, layers)
+
+
+def _masked_states(
+    parameters: dict[str, Any],
+    ids: jax.Array,
+    real: jax.Array,
+    config: TransformerConfig,
+    layers: tuple[int, ...],
+) -> jax.Array:
+    """`hidden_states` for each run of `real` [B, T] positions, as a text of its own."""
+    (batch, time), embeddings, starts = ids.shape, parameters["embeddings"], run_starts(real)
     pieces = jnp.take(embeddings["pieces"], ids, axis=0, mode="clip")
+    offsets = jnp.arange(time)[None, :] - starts
+    positions = jnp.take(embeddings["positions"], offsets, axis=0, mode="clip")
+    visible = (starts[:, :, None] == starts[:, None, :]) & real[:, None, :]
+    mask = jnp.where(visible, 0.0, _MASKED)
     # All positions are rows of one matrix, since XLA's fastest products on a CPU are 2-D.
-    rows = (pieces + embeddings["positions"][None, :time]).reshape(batch * time, config.hidden_size)
+    rows = (pieces + positions).reshape(batch * time, config.hidden_size)
     states = [_layer_norm(embeddings["norm"], rows, config)]
     for layer in parameters["layers"][: max(layers)]:
-        states.append(_layer(layer, states[-1], real, config))
+        states.append(_layer(layer, states[-1], mask, config))
     chosen = jnp.stack([states[number] for number in layers])
     chosen = chosen.reshape(len(layers), batch, time, config.hidden_size)
     return jnp.where(real[None, :, :, None], chosen, 0.0)
@@ -127,24 +142,26 @@ def _check(
         raise SegjaxError(f"expected encoder layers from 0 to {config.layers}, got {layers}")
 
 
+# Traced and stored once, however many layers there are.
+@partial(jax.jit, static_argnames="config")
 def _layer(
-    layer: dict[str, Any], rows: jax.Array, real: jax.Array, config: TransformerConfig
+    layer: dict[str, Any], rows: jax.Array, mask: jax.Array, config: TransformerConfig
 ) -> jax.Array:
-    attended = _attention(_dense(layer["query_key_value"], rows), real, config)
+    attended = _attention(_dense(layer["query_key_value"], rows), mask, config)
     rows = rows + _dense(layer["attention_output"], attended)
     rows = _layer_norm(layer["attention_norm"], rows, config)
     rows = rows + _dense(layer["contract"], _gelu(_dense(layer["expand"], rows)))
     return _layer_norm(layer["output_norm"], rows, config)
 
 
-def _attention(projected: jax.Array, real: jax.Array, config: TransformerConfig) -> jax.Array:
-    """[B·T, 3D] queries, keys and values to [B·T, D]."""
-    batch, time = real.shape
+def _attention(projected: jax.Array, mask: jax.Array, config: TransformerConfig) -> jax.Array:
+    """[B·T, 3D] queries, keys and values to [B·T, D]. `mask`, [B, T, T], is added to the scores."""
+    batch, time, _ = mask.shape
     size = config.hidden_size // config.heads
     by_head = projected.reshape(batch, time, 3, config.heads, size).transpose(2, 0, 3, 1, 4)
     queries, keys, values = by_head
     scores = _einsum("bhqd,bhkd->bhqk", queries / math.sqrt(size), keys)
-    scores += jnp.where(real, 0.0, _MASKED)[:, None, None, :]
+    scores += mask[:, None]
     # A softmax whose division waits until after the product, which saves a pass over T×T scores.
     weights = jnp.exp(scores - jax.lax.stop_gradient(scores.max(axis=-1, keepdims=True)))
     attended = _einsum("bhqk,bhkd->bhqd", weights, values) / weights.sum(axis=-1, keepdims=True)

@@ -108,7 +108,7 @@ def _documents(
                 is_only = is_alone and len(value) == 1
                 yield from _documents(item, source, repairs, f"{place}[{index}]", is_alone=is_only)
         else:
-            yield replace(_record(value, repairs), id=_id(value, source.path + place))
+            yield _record(value, repairs, source.path + place)
     except SegjaxError as error:
         yield SegjaxError(f"{source.name}{place}: {error}")
 
@@ -137,7 +137,7 @@ def _id(record: Any, default: str) -> str | int:
     return given
 
 
-def _record(record: Any, repairs: Repairs) -> Document:
+def _record(record: Any, repairs: Repairs, default_id: str) -> Document:
     if not isinstance(record, dict) or not record.keys() & {"text", "sentences"}:
         if find(record, "chapters|0.startTime") is not None:
             raise SegjaxError(
@@ -151,7 +151,7 @@ def _record(record: Any, repairs: Repairs) -> Document:
     text, sentences = record.get("text"), record.get("sentences")
     is_listed = isinstance(sentences, list) and all(isinstance(s, str) for s in sentences)
     if is_listed and (any(map(str.strip, sentences or ())) or not isinstance(text, str)):
-        document = Document.from_sentences(record["sentences"])
+        document = Document.from_sentences(record["sentences"], id=_id(record, default_id))
         document = replace(
             document,
             cues=_sentence_cues(record, document, repairs),
@@ -162,9 +162,10 @@ def _record(record: Any, repairs: Repairs) -> Document:
         return document
     if isinstance(text, str):
         used = {"id", "text", "sentences"}
-        if has(objects(record, "segments"), "probability"):  # Our own output.
-            used.add("segments")
-        return Document(text, metadata={k: v for k, v in record.items() if k not in used})
+        if "segments" in record and has(objects(record, "segments"), "probability"):
+            used.add("segments")  # Our own output.
+        metadata = {key: value for key, value in record.items() if key not in used}
+        return Document(text, _id(record, default_id), metadata=metadata)
     if sentences is None and "text" in record:
         raise SegjaxError('"text" must be a string')
     raise SegjaxError('"sentences" must be a list of strings')

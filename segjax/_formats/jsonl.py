@@ -12,6 +12,7 @@ from segjax._text.result import Result
 
 # JSON allows these raw, but some end a line or steer a terminal, and surrogates have no UTF-8.
 _UNSAFE = re.compile("[\x80-\x9f\u2028\u2029\ud800-\udfff]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_jsonl(results: Iterable[Result]) -> Iterator[str]:
@@ -20,7 +21,7 @@ def write_jsonl(results: Iterable[Result]) -> Iterator[str]:
         document = result.document
         segments = ", ".join([_segment_json(segment) for segment in result.segments])
         line = (
-            f'{{"id": {json.dumps(document.id, ensure_ascii=False)}, '
+            f'{{"id": {_to_json(document.id)}, '
             f'"text": {quote(document.text)}, "segments": [{segments}]}}\n'
         )
         yield escaped(line)

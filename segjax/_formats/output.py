@@ -88,9 +88,10 @@ def _replace_file(pieces: Iterable[str], target: Path, name: str) -> None:
 
 
 def _copy(pieces: Iterable[str], stream: IO[bytes], name: str) -> None:
+    beside_bars = bars_cleared if stream.isatty() else nullcontext
     for piece in pieces:  # Outside the handler: a failure to make a piece is not one to write it.
         data = memoryview(piece.encode("utf-8", "replace"))
-        with _reporting_failures(name), bars_cleared() if stream.isatty() else nullcontext():
+        with _reporting_failures(name), beside_bars():
             while data:  # An unbuffered stream may take only a part.
                 data = data[stream.write(data) or 0 :]
             stream.flush()

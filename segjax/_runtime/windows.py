@@ -1,5 +1,6 @@
 """Running a network over sequences of any length, in overlapping windows of a few shapes."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -73,14 +74,15 @@ class Batching(NamedTuple):
         lengths: The lengths that rows are padded to, ascending. The last holds any slice.
         positions: A batch's size for each CPU device. An accelerator gets several times as many.
         read_ahead: Positions that are gathered, and sorted by length, before work on them starts.
-        packed: Whether short slices share rows, with one position of padding between them. The
-            network must then read each run of the batch's `real` mask as a sequence of its own.
+        packed: Short slices share rows up to this length, with one position of padding between
+            them. Unless it is 0, the network must read each run of the batch's `real` mask as a
+            sequence of its own.
     """
 
     lengths: Sequence[int]
     positions: int
     read_ahead: int
-    packed: bool = False
+    packed: int = 0
 
 
 class _Job(NamedTuple):
@@ -98,7 +100,7 @@ def run_windows(
     items: Iterable[Item],
     *,
     slices_of: Callable[[Item], Iterable[Slice[Content]]],
-    arrays_of: Callable[[list[Content]], Arrays],
+    arrays_of: Callable[[list[list[Content]]], Iterable[Arrays]],
     outputs: Sequence[DTypeLike],
     batching: Batching,
 ) -> Iterator[tuple[Item, list[np.ndarray]]]:
@@ -111,7 +113,8 @@ def run_windows(
         network: Starts work on a batch, as `in_rows` lays it out. Returns [B, T, ...] arrays.
         items: Whatever is to be read. Each comes back with its results, [positions, ...] each.
         slices_of: An item's slices, in order.
-        arrays_of: The inputs for some slices' contents, end to end: [their sizes' sum, ...] each.
+        arrays_of: Takes the contents of several batches' slices, and lazily gives each batch's
+            inputs end to end: [the slices' sizes' sum, ...] each.
         outputs: The type of each output at one position, such as `(np.float32, 3)`.
         batching: The shapes of batches.
     """
@@ -125,10 +128,10 @@ def run_windows(
             results = [np.zeros(size, kind) for kind in outputs]
             current.append((item, results))
             jobs += [_Job(part, results) for part in slices]
-        all_rows = _packed(jobs, batching.lengths[-1]) if batching.packed else [[j] for j in jobs]
-        batches = list(_batches(all_rows, batching))
-        for rows, count, length in progress(batches, "batches"):
-            arrays = arrays_of([job.part.content for row in rows for job in row])
+        batches = list(_batches(_packed(jobs, batching.packed), batching))
+        contents = [[job.part.content for row in rows for job in row] for rows, _, _ in batches]
+        inputs = arrays_of(contents)
+        for (rows, count, length), arrays in zip(progress(batches, "batches"), inputs, strict=True):
             sizes = [[job.part.size for job in row] for row in rows]
             running.append((rows, network(in_rows(arrays, sizes, count, length))))
             _stitch(running, leave=_BATCHES_IN_FLIGHT)
@@ -154,14 +157,14 @@ def _groups(
 
 
 def _packed(jobs: list[_Job], length: int) -> list[_Row]:
-    """Opens each row with the longest slice that is left, and fills it up with the shortest."""
-    rows, waiting = [], deque(sorted(jobs, key=lambda job: job.part.size))
+    """Opens each row with the longest slice that is left, and adds the longest that still fit."""
+    rows, waiting = [], sorted(jobs, key=lambda job: job.part.size)
+    sizes = [job.part.size for job in waiting]
     while waiting:
-        row = [waiting.pop()]
-        room = length - row[0].part.size
-        while waiting and waiting[0].part.size < room:
-            row.append(waiting.popleft())
-            room -= 1 + row[-1].part.size
+        row, room = [waiting.pop()], length - sizes.pop()
+        while fitting := bisect_left(sizes, room):
+            row.append(waiting.pop(fitting - 1))
+            room -= 1 + sizes.pop(fitting - 1)
         rows.append(row)
     return rows
 
@@ -170,12 +173,14 @@ def _batches(rows: list[_Row], batching: Batching) -> Iterator[tuple[list[_Row],
     """Yields rows with the count and length to pad them to: a full batch's, or a single row's."""
     scale = 1 if jax.default_backend() == "cpu" else _ACCELERATOR_SCALE
 
+    def used(row: _Row) -> int:
+        return sum(job.part.size + 1 for job in row) - 1
+
     def length_for(row: _Row) -> int:
-        used = sum(job.part.size + 1 for job in row) - 1
-        return next(length for length in batching.lengths if length >= used)
+        return batching.lengths[bisect_left(batching.lengths, used(row))]
 
     # Shorter rows fill up a batch of longer ones, so that only the last batch has room to spare.
-    rows, first = sorted(rows, key=length_for, reverse=True), 0
+    rows, first = sorted(rows, key=used, reverse=True), 0
     while first < len(rows):
         length = length_for(rows[first])
         count = max(1, scale * batching.positions // length) * jax.local_device_count()

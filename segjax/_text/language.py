@@ -7,7 +7,7 @@ import regex
 
 from segjax._errors import warn
 
-_SAMPLED_CHARACTERS = 4000
+_SAMPLED_CHARACTERS = 1000
 _NO_LETTERS = regex.compile(r"\P{L}+")
 # A text is judged by so many stretches of so many characters, so that no one quotation decides.
 _STRETCHES, _STRETCH = 5, 240

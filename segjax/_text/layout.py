@@ -26,6 +26,7 @@ _HEADING_MARKER = re.compile(r"\ufeff?#+[ \t]+\S")
 _MARKUP = re.compile(
     r"""\ufeff?#{1,6}[ \t]|[-*+>\d.) \t]*(?:```|~~~)|\.\. |[-=+|:>^"'*#][-=+|:>^"'*# \t]{2,}$"""
 )
+_PARAGRAPH_SEPARATOR = re.compile("\u2029")
 _PAGE_NUMBER = re.compile(r"(?i:page )?[-– ]*\d{1,4}[-– ]*(?:of \d+)?")
 
 
@@ -66,7 +67,7 @@ class Layout:
 def find_layout(text: str) -> Layout:
     """Finds a text's structure. Its format need not be known."""
     lines = _Lines(text)
-    layout = Layout(breaks=[match.end() for match in re.finditer("\u2029", text)])
+    layout = Layout(breaks=[match.end() for match in _PARAGRAPH_SEPARATOR.finditer(text)])
     open_headings: list[Block] = []
     prose_start = 0
     for block in _blocks(lines):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import regex
@@ -36,21 +35,18 @@ _PENN_TOKEN = rf"""(
 
 @dataclass(frozen=True)
 class Tokens:
-    """`words[i]` is `text[starts[i]:ends[i]]`, and only whitespace lies between tokens."""
+    """`words[i]` is `text[starts[i]:ends[i]]`, and only whitespace lies between tokens.
+
+    `spaced` says whether whitespace, or the start of the text, comes just before each.
+    """
 
     words: list[str]
     starts: np.ndarray
     ends: np.ndarray
+    spaced: np.ndarray
 
     def __len__(self) -> int:
         return len(self.words)
-
-    @cached_property
-    def spaced(self) -> np.ndarray:
-        """Whether whitespace, or the start of the text, comes just before each token."""
-        spaced = np.ones(len(self), bool)
-        spaced[1:] = self.starts[1:] > self.ends[:-1]
-        return spaced
 
     def at(self, offsets: Sequence[int] | np.ndarray) -> np.ndarray:
         """Marks the first token that starts at or after each offset."""
@@ -60,8 +56,9 @@ class Tokens:
 
     def exactly_at(self, offsets: Sequence[int]) -> np.ndarray:
         """Marks the tokens that start at these offsets. `np.isin` is slow on a short text."""
-        marks, first = np.zeros(len(self), bool), self.starts.searchsorted(offsets)
-        marks[first[first < self.starts.searchsorted(offsets, side="right")]] = True
+        marks, wanted = np.zeros(len(self), bool), np.asarray(offsets, np.int64)
+        first = self.starts.searchsorted(wanted)
+        marks[first[first < self.starts.searchsorted(wanted, "right")]] = True
         return marks
 
 
@@ -72,8 +69,10 @@ def tokenize(text: str, breaks: Sequence[int] | None = None, *, penn: bool = Fal
     No character is rewritten.
     """
     gaps_and_words = (regex.compile(_PENN_TOKEN, _TOKEN.flags) if penn else _TOKEN).split(text)
-    edges = np.fromiter(map(len, gaps_and_words), np.int64, len(gaps_and_words)).cumsum()
-    tokens = Tokens(gaps_and_words[1::2], edges[:-1:2], edges[1::2])
+    sizes = np.fromiter(map(len, gaps_and_words), np.int64, len(gaps_and_words))
+    edges, spaced = sizes.cumsum(), sizes[:-1:2].astype(bool)
+    spaced[:1] = True
+    tokens = Tokens(gaps_and_words[1::2], edges[:-1:2], edges[1::2], spaced)
     if not breaks or not len(tokens):
         return tokens
     offsets = np.asarray(breaks)
@@ -82,4 +81,5 @@ def tokenize(text: str, breaks: Sequence[int] | None = None, *, penn: bool = Fal
     if not len(inside):
         return tokens
     starts, ends = np.union1d(tokens.starts, inside), np.union1d(tokens.ends, inside)
-    return Tokens([text[a:b] for a, b in zip(starts, ends, strict=True)], starts, ends)
+    words = [text[a:b] for a, b in zip(starts, ends, strict=True)]
+    return Tokens(words, starts, ends, np.append(True, starts[1:] > ends[:-1]))

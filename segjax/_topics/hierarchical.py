@@ -26,7 +26,9 @@ class HierarchicalSystem:
         return read_sentences(segments, (), self._words, self._settings.features)
 
     def predict(self, passages: Iterable[Passage]) -> Predictions:
-        return predict_in_windows(self._network, self._inputs, self._settings, passages)
+        return predict_in_windows(
+            self._network, self._inputs, self._settings, passages, packed=False
+        )
 
     def _inputs(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
         return hierarchical_inputs(sentences.pieces[span], self._words)

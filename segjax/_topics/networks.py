@@ -15,8 +15,8 @@ from segjax._topics.settings import BOUNDARY_OUTPUTS, HEADING_CLASSES, NetworkCo
 class CohesionNetwork(nn.Module):
     """Words pooled into sentences, then two BiLSTMs over the sentences.
 
-    A batch has `lengths`, and for each sentence its `pieces` (0 is padding), `is_speech`,
-    `features` and perhaps `bursts`.
+    A batch has `real`, each of whose runs is a text of its own; and for each sentence its `pieces`
+    (0 is padding), `is_speech`, `features` and perhaps `bursts`.
     """
 
     config: NetworkConfig
@@ -24,7 +24,7 @@ class CohesionNetwork(nn.Module):
 
     @nn.compact
     def __call__(self, batch: Mapping[str, jax.Array], keys: jax.Array | None = None) -> jax.Array:
-        hidden, lengths, dropout = self.config.hidden, batch["lengths"], RowDropout(keys)
+        hidden, real, dropout = self.config.hidden, batch["real"], RowDropout(keys)
         drop = partial(
             dropout, rate=self.rates.dropout, shared_axis=1 if self.rates.variational else None
         )
@@ -40,7 +40,7 @@ class CohesionNetwork(nn.Module):
             states += nn.Dense(2 * hidden, False, kernel_init=quiet, name="bursts")(batch["bursts"])
         states = nn.gelu(states)
         for name in ("first", "second"):
-            states += BiLSTM(hidden, name=name)(drop(states), lengths)
+            states += BiLSTM(hidden, name=name)(drop(states), real=real)
         outputs = nn.Dense(BOUNDARY_OUTPUTS + HEADING_CLASSES, name="outputs")
         return outputs(drop(states))
 
@@ -60,7 +60,9 @@ class CohesionNetwork(nn.Module):
 
         # Cue phrases ("next up we have", "in 1995 he") open a sentence.
         opening = slice(0, self.config.phrase_pieces)
-        words = nn.Dense(width, use_bias=False, name="narrow")(table[pieces[:, :, opening]])
+        narrow, read = nn.Dense(width, use_bias=False, name="narrow"), pieces[:, :, opening]
+        # The two are equal. The first is less work where a batch has more pieces than the table.
+        words = narrow(table)[read] if read.size > len(table) else narrow(table[read])
         words = words * shown[:, :, opening, None] + own[:, :, opening]
         trigrams = jnp.concat([words[:, :, :-2], words[:, :, 1:-1], words[:, :, 2:]], axis=-1)
         phrases = nn.Dense(self.config.hidden, name="phrases")(trigrams).max(axis=2)
@@ -68,7 +70,7 @@ class CohesionNetwork(nn.Module):
 
 
 class EncodedNetwork(nn.Module):
-    """A BiLSTM over an encoder's sentence vectors. A batch has `lengths`, `encoded` and `cues`."""
+    """A BiLSTM over an encoder's sentence vectors. A batch has `real`, `encoded` and `cues`."""
 
     hidden: int
     rates: Dropout = Dropout()
@@ -82,5 +84,5 @@ class EncodedNetwork(nn.Module):
         )
         inputs = jnp.concat([drop(batch["encoded"]), batch["cues"]], axis=-1)
         states = nn.gelu(nn.Dense(2 * self.hidden, name="encoded")(inputs))
-        states += BiLSTM(self.hidden, name="context")(drop(states), batch["lengths"])
+        states += BiLSTM(self.hidden, name="context")(drop(states), real=batch["real"])
         return nn.Dense(BOUNDARY_OUTPUTS + HEADING_CLASSES, name="votes")(drop(states))

@@ -1,6 +1,7 @@
 """What a topic system does, and how one with a network is run over windows of sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -12,7 +13,7 @@ from segjax._topics.sentences import Sentences
 from segjax._topics.settings import TopicSettings
 
 _POSITIONS = 1280
-_READ_AHEAD = 4000
+_READ_AHEAD = 4800
 
 
 class Passage(NamedTuple):
@@ -43,9 +44,15 @@ def predict_in_windows(
     inputs: Callable[[Sentences, slice, bool], Arrays],
     settings: TopicSettings,
     passages: Iterable[Passage],
+    *,
+    packed: bool = True,
 ) -> Predictions:
-    """Runs a network on the `inputs` of each window. It is lazy, batched and ordered."""
+    """Runs a network on the `inputs` of each window. It is lazy, batched and ordered.
+
+    With `packed`, short passages share rows, as `Batching` describes.
+    """
     length, margin = settings.window, settings.margin
+    lengths = [-(-length // part) for part in (4, 2, 1)]
 
     def slices_of(passage: Passage) -> Iterator[Slice[tuple[Sentences, slice, bool]]]:
         for window in windows(0, len(passage.sentences.pieces), length=length, margin=margin):
@@ -55,8 +62,8 @@ def predict_in_windows(
         network,
         passages,
         slices_of=slices_of,
-        arrays_of=lambda parts: end_to_end([inputs(*part) for part in parts]),
+        arrays_of=lambda batches: (end_to_end([*starmap(inputs, parts)]) for parts in batches),
         outputs=[np.float32],
-        batching=Batching([-(-length // part) for part in (4, 2, 1)], _POSITIONS, _READ_AHEAD),
+        batching=Batching(lengths, _POSITIONS, _READ_AHEAD, packed=length if packed else 0),
     )
     return ((passage, probabilities) for passage, (probabilities,) in results)

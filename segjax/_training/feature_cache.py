@@ -1,7 +1,7 @@
 """Arrays that are costly to compute, kept in one file each so that the work can resume."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ class ArrayCache:
 
     def map(
         self,
-        compute: Callable[[list[Item]], Sequence[np.ndarray]],
+        compute: Callable[[list[Item]], Iterable[np.ndarray]],
         items: Sequence[Item],
         key: Callable[[Item], object] = lambda item: item,
     ) -> list[np.ndarray]:

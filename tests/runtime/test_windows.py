@@ -34,7 +34,7 @@ def run(sequences, batching, shapes):
         network,
         sequences,
         slices_of=slices_of,
-        arrays_of=end_to_end,
+        arrays_of=lambda batches: map(end_to_end, batches),
         outputs=[int, (int, 2)],
         batching=batching,
     )
@@ -54,7 +54,7 @@ def test_windows_keep_each_position_once_with_its_margins(count, margin, core):
     st.lists(st.integers(0, 60), max_size=40),
     st.integers(1, 60),
     st.integers(1, 300),
-    st.booleans(),
+    st.integers(0, LENGTH),
 )
 def test_each_item_gets_what_it_would_get_whole_and_alone(sizes, positions, read_ahead, packed):
     random, shapes = np.random.default_rng(0), []
@@ -69,7 +69,7 @@ def test_each_item_gets_what_it_would_get_whole_and_alone(sizes, positions, read
 
 def test_short_items_fill_their_rows():
     shapes = []
-    list(run([np.ones(3, int)] * 60, Batching([LENGTH], LENGTH, 999, packed=True), shapes))
+    list(run([np.ones(3, int)] * 60, Batching([LENGTH], LENGTH, 999, packed=LENGTH), shapes))
     assert sum(rows for rows, _ in shapes) == 20
 
 

@@ -52,7 +52,7 @@ def choices(
     """Compares each tagging's cuts with its document's gold offsets."""
     found = [np.zeros((3, 0))]
     for starts, tagging in zip(gold, taggings, strict=True):
-        right = np.isin(tagging.cuts.tokens.starts, starts)
+        right = tagging.cuts.tokens.exactly_at(starts)
         chosen = tagging.opens(level) & ~tagging.cuts.breaks
         found.append(np.stack([*tagging.odds(level), right])[:, chosen])
     cut, no_cut, right = np.concatenate(found, axis=1)

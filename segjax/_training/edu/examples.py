@@ -43,7 +43,7 @@ def gold_example(labelled: EduDocument, settings: TaggerSettings) -> Example:
     """Labels each token of a document that has its sentences."""
     cuts = find_cuts(labelled.document, penn=settings.penn_tokens)
     assert cuts.given is not None
-    opens_edu = np.isin(cuts.tokens.starts, labelled.edu_starts)
+    opens_edu = cuts.tokens.exactly_at(labelled.edu_starts)
     opens_edu[:1] = True
     labels = np.where(opens_edu, np.where(cuts.given, SENTENCE_START, EDU_START), INSIDE)
     return Example(cuts, np.eye(3, dtype=np.float32)[labels])
