@@ -29,7 +29,7 @@ from segjax._text.document import Document
 from segjax._text.language import LanguageWarning
 from segjax._text.result import Boundaries
 
-_POSITIONS, _READ_AHEAD = 3072, 96_000
+_POSITIONS, _READ_AHEAD = 4096, 96_000
 # Which of the three labels make a cut, and which make none.
 _FOR_AND_AGAINST = {
     "edu": np.array([[0.0, 1, 1], [1, 0, 0]]),

@@ -48,9 +48,15 @@ class Replicated:
         devices = jax.local_devices()
         mesh = Mesh(devices[:1] if len(batch["lengths"]) == 1 else devices, ("rows",))
         if mesh not in self._placed:
-            self._placed[mesh] = _replicas(self.variables, mesh)
+            self._placed[mesh] = jax.device_put(self._shared, NamedSharding(mesh, _EVERYWHERE))
         run = _program(self._function, self._options, mesh, self._variable_shapes, _shapes(batch))
         return run(self._placed[mesh], batch)
+
+    @functools.cached_property
+    def _shared(self) -> Any:
+        """CPU devices share an aligned NumPy array, where each would copy one of JAX's own."""
+        on_cpu = jax.default_backend() == "cpu"
+        return jax.device_get(jax.device_put(self.variables)) if on_cpu else self.variables
 
     def with_variables(self, variables: Any) -> "Replicated":
         return Replicated(self._function, *self._options, variables=variables)
@@ -66,13 +72,6 @@ def over_rows(function: Callable[[Any, Batch], Any], mesh: Mesh | AbstractMesh) 
     return jax.jit(
         jax.shard_map(function, mesh=mesh, in_specs=specs, out_specs=_ROWS, check_vma=False)
     )
-
-
-def _replicas(variables: Any, mesh: Mesh) -> Any:
-    if jax.default_backend() == "cpu":
-        # CPU devices share an aligned NumPy array, where each would copy one of JAX's own.
-        variables = jax.device_get(jax.device_put(variables))
-    return jax.device_put(variables, NamedSharding(mesh, _EVERYWHERE))
 
 
 def _shapes(tree: Any) -> Shapes:

@@ -17,8 +17,13 @@ def unit(vectors: Array) -> Array:
 
 
 def _lengths(vectors: Array) -> Array:
-    xp = vectors.__array_namespace__()
-    return xp.sqrt(xp.vecdot(vectors, vectors)) + 1e-6
+    return _root(vectors.__array_namespace__().vecdot(vectors, vectors))
+
+
+def _root(squares: Array) -> Array:
+    """Returns lengths that are safe to divide by. Rounding may have put a square below zero."""
+    xp = squares.__array_namespace__()
+    return xp.sqrt(xp.maximum(squares, 0)) + 1e-6
 
 
 def whole(vectors: Array) -> Bounds:
@@ -43,17 +48,23 @@ def similarities(vectors: Array, features: Features, bounds: Bounds | None = Non
     first, last = xp.maximum(here - spans, start), xp.minimum(here + spans, stop)
     before, after = sums[here] - sums[first], sums[last] - sums[here]
 
-    def counted(sentences: Array) -> Array:
-        return sentences[..., None].astype(np.float32)
-
-    mean = (sums[stop] - sums[start]) / counted(stop - start + features.prior_sentences)
-    centred_before = before - counted(here - first) * mean
-    centred_after = after - counted(last - here) * mean
+    sentences = (stop - start + features.prior_sentences)[..., None].astype(np.float32)
+    mean = (sums[stop] - sums[start]) / sentences
+    # Products of centred spans follow from those of plain ones, so no more vectors are made.
+    pairs = (before, after), (before, before), (after, after)
+    both, left, right = plain = [xp.vecdot(a, b) for a, b in pairs]
+    m, n = (here - first).astype(np.float32), (last - here).astype(np.float32)
+    left_mean, right_mean, mean_mean = (xp.vecdot(a, mean) for a in (before, after, mean))
+    centred = [
+        both - n * left_mean - m * right_mean + m * n * mean_mean,
+        left - m * (2 * left_mean - m * mean_mean),
+        right - n * (2 * right_mean - n * mean_mean),
+    ]
+    cosines = [ab / (_root(aa) * _root(bb)) for ab, aa, bb in (plain, centred)]
     # A lone sentence is compared with all the spans but the shortest and the longest.
     own, following = vectors[:, None], sums[last[:, 1:-1]] - sums[here + 1]
-    pairs = [(before, after), (centred_before, centred_after)]
-    cosines = [xp.vecdot(a, b) / (_lengths(a) * _lengths(b)) for a, b in pairs]
-    cosines += [xp.vecdot(a, own) / _lengths(a) for a in (before[:, 1:-1], following, mean)]
+    cosines.append(xp.vecdot(before[:, 1:-1], own) / _root(left[:, 1:-1]))
+    cosines += [xp.vecdot(a, own) / _lengths(a) for a in (following, mean)]
     return features.share_scale * xp.hstack(cosines)
 
 
@@ -95,22 +106,21 @@ def bursts(pieces: np.ndarray, weights: np.ndarray, config: Bursts) -> np.ndarra
     _, first, word, totals = np.unique(
         pieces[sentence, column], return_index=True, return_inverse=True, return_counts=True
     )
-    uses = np.zeros((count, len(totals)), np.float32)
-    uses[sentence, word] = 1
-    uses = uses[:, totals > 1]
-    sums = np.vstack([np.zeros_like(uses[:1]), uses.cumsum(axis=0)])
+    uses = np.zeros((count, len(totals)), bool)
+    uses[sentence, word] = True
+    uses = uses[:, totals > 1].astype(np.float32, order="C")
+    sums = running_sums(uses)
     idf = weights[sentence, column][first][totals > 1] * np.log((count + 1) / sums[-1])
-    here, previous, columns = np.arange(count), np.vstack([sums[:1], uses[:-1]]), []
+    previous, squares, columns = np.vstack([sums[:1], uses[:-1]]), idf**2, []
     for span in config.spans:
-        before = sums[:-1] - sums[np.maximum(here - span, 0)]
-        after = sums[np.minimum(here + span, count)] - sums[:-1]
-        lengths = np.sqrt((after @ idf**2) * (before @ idf**2))
-        before, after = np.sqrt(before), np.sqrt(after)
-        cosine = config.cosine_scale * ((after * before) @ idf**2) / (lengths + config.damping)
-        new, old = (
-            np.maximum(after - 1, 0) * (before == 0),
-            np.maximum(before - 1, 0) * (after == 0),
-        )
+        # The span before one gap is the span after another, so each is counted once.
+        stops, before, after = np.arange(count + span), slice(count), slice(span, None)
+        counts = sums[np.minimum(stops, count)] - sums[np.maximum(stops - span, 0)]
+        roots, unused, squared = np.sqrt(counts), counts == 0, counts @ squares
+        lengths = np.sqrt(squared[before] * squared[after]) + config.damping
+        cosine = config.cosine_scale * ((roots[before] * roots[after]) @ squares) / lengths
+        repeated = np.maximum(roots - 1, 0)
+        new, old = repeated[after] * unused[before], repeated[before] * unused[after]
         changes = [cosine, np.log1p(new @ idf), np.log1p(old @ idf)]
         columns += [cosine, *(change - change.mean() for change in changes)]
         columns += [np.log1p((new * uses) @ idf), np.log1p((old * previous) @ idf)]

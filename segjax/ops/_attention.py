@@ -8,7 +8,8 @@ from jax.typing import ArrayLike
 
 from segjax.ops._shapes import MINUS_INFINITY, check_shape, without_padding
 
-_SMALLEST_BLOCK = 16
+# Products are fastest where a block's keys fill whole vector registers.
+_SMALLEST_BLOCK, _FEWEST_KEYS = 16, 32
 
 
 def init_attention(key: jax.Array, features: int) -> dict[str, jax.Array]:
@@ -62,7 +63,7 @@ def masked_attention(
         return jnp.where(real[:, :, None], attended, 0)
 
     # Each block of queries meets only the keys in its reach, so the band is small matmuls.
-    block = max(_SMALLEST_BLOCK, window)
+    block = max(_SMALLEST_BLOCK, window, _FEWEST_KEYS - 2 * window)
     blocks = -(-time // block)
     key_runs, keys = (_with_neighbours(x, blocks, block, window) for x in (runs, inputs))
     query_runs, queries = (x[:, :, window : window + block] for x in (key_runs, keys))
