@@ -8,8 +8,7 @@ from jax.typing import ArrayLike
 
 from segjax.ops._shapes import MINUS_INFINITY, check_shape, without_padding
 
-# Products are fastest where a block's keys fill whole vector registers.
-_SMALLEST_BLOCK, _FEWEST_KEYS = 16, 32
+_SMALLEST_BLOCK = 16
 
 
 def init_attention(key: jax.Array, features: int) -> dict[str, jax.Array]:
@@ -63,7 +62,7 @@ def masked_attention(
         return jnp.where(real[:, :, None], attended, 0)
 
     # Each block of queries meets only the keys in its reach, so the band is small matmuls.
-    block = max(_SMALLEST_BLOCK, window, _FEWEST_KEYS - 2 * window)
+    block = max(_SMALLEST_BLOCK, window)
     blocks = -(-time // block)
     key_runs, keys = (_with_neighbours(x, blocks, block, window) for x in (runs, inputs))
     query_runs, queries = (x[:, :, window : window + block] for x in (key_runs, keys))

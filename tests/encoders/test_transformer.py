@@ -10,8 +10,10 @@ from tiny_encoder import write_tiny_encoder
 
 from segjax._encoders.piece_table import word_piece_table
 from segjax._encoders.pieces import PieceTokenizer
-from segjax._encoders.transformer import hidden_states, load_transformer
+from segjax._encoders.resources import HubEncoder
+from segjax._encoders.transformer import hidden_states, load_encoder, load_transformer
 from segjax._errors import SegjaxError
+from segjax._runtime.windows import windows
 
 DATA = Path(__file__).parents[1] / "data" / "transformers"
 HUB = json.loads((DATA / "hub.json").read_text())
@@ -69,6 +71,23 @@ def test_padding_and_empty_rows_change_nothing(folder):
     states = run(model, padded, np.array([5, 3, 0]))
     np.testing.assert_allclose(states[:, :2, :5], run(model), atol=1e-5)
     assert not states[:, :, 5:].any() and not states[:, 2].any()
+
+
+def test_texts_that_share_a_row_get_what_each_gets_alone(folder):
+    encoder = load_encoder(HubEncoder(str(folder), None, (0, 2)), instead="")
+    random = np.random.default_rng(0)
+    texts = [
+        [random.integers(5, 60, size).tolist() for size in sizes]
+        for sizes in ([3, 1, 4], [9] * 20, [2], [], [5, 5], [12] * 25)
+    ]
+
+    def whole(units):
+        return windows(0, units, length=40, margin=0)
+
+    for text, together in zip(texts, encoder.means(texts, whole), strict=True):
+        (alone,) = encoder.means([text], whole)
+        assert together.shape == (len(text), 2, 16)
+        np.testing.assert_allclose(together, alone, atol=2e-3)
 
 
 def test_layers_are_chosen_and_later_ones_are_not_read(folder):

@@ -105,7 +105,7 @@ def test_the_models(model, programs, lowered, monkeypatch):
 
 def test_elmo(tmp_path, lowered):
     encoder = load_encoder(ElmoFiles(*map(LocalFile.of, write_tiny_elmo(tmp_path))), instead="")
-    encoder([TokenRow(["Hi"], *np.ones((3, 1), bool))])
+    next(encoder([TokenRow(["Hi"], *np.ones((3, 1), bool))]))
     assert lowered
 
 

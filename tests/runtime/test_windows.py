@@ -73,6 +73,12 @@ def test_short_items_fill_their_rows():
     assert sum(rows for rows, _ in shapes) == 20
 
 
+def test_each_gap_takes_the_longest_item_that_fits():
+    shapes, items = [], [np.ones(size, int) for size in (8, 3, 7, 4, 6, 5, 9, 2)]
+    list(run(items, Batching([LENGTH], LENGTH, 999, packed=LENGTH), shapes))
+    assert sum(rows for rows, _ in shapes) == 4
+
+
 def test_the_next_group_is_started_and_no_more_is_read():
     numbers, shapes = itertools.count(), []
     sequences = (np.full(LENGTH, number) for number in numbers)

@@ -9,9 +9,11 @@ from segjax._topics.similarity import bursts, repetitions, similarities
 PLAIN = Features(share_scale=1, link_scale=1)
 
 
-def test_each_span_before_a_gap_is_compared_with_the_span_after_it():
+@pytest.mark.parametrize("centred", [False, True])
+def test_each_span_before_a_gap_is_compared_with_the_span_after_it(centred):
     vectors = np.random.default_rng(0).normal(size=(40, 5)).astype(np.float32)
-    found = similarities(vectors, PLAIN)
+    found = similarities(vectors, PLAIN)[:, centred * len(PLAIN.spans) :]
+    vectors = vectors - centred * vectors.sum(axis=0) / (40 + PLAIN.prior_sentences)
     for column, span in enumerate(PLAIN.spans):
         for gap in (1, 7, 39):
             before, after = vectors[max(gap - span, 0) : gap].sum(0), vectors[gap:][:span].sum(0)

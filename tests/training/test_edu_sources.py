@@ -78,7 +78,7 @@ def test_merged_adapters_give_the_layers_that_training_saw(run):
     (attached,) = jax.jit(lambda *both: token_layers(frozen, *both))(variables, batch)
     (merged,) = load_contextual(settings, variables["params"]["adapters"])([row])
     np.testing.assert_allclose(merged, attached, atol=0.01)
-    assert np.abs(merged - frozen([row])[0]).max() > 0.05
+    assert np.abs(merged - next(frozen([row]))).max() > 0.05
 
 
 def test_a_run_with_a_frozen_encoder_keeps_the_adapters_that_it_starts_from(run, tmp_path):
