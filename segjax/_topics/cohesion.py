@@ -28,7 +28,8 @@ class CohesionSystem:
     def __init__(self, settings: TopicSettings, saved: SavedModel) -> None:
         self._settings, self._constants = settings, saved.variables["constants"]
         self._tokenizer = PieceTokenizer(saved.tokenizer or "", saved.name)
-        self._network = Replicated(_predict, settings.network, variables=saved.variables)
+        variables = with_narrowed_table(saved.variables)
+        self._network = Replicated(_predict, settings.network, variables=variables)
 
     def read(
         self, segments: Sequence[Segment], paragraph_starts: Sequence[int], is_speech: bool
@@ -40,6 +41,13 @@ class CohesionSystem:
 
     def _inputs(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
         return cohesion_inputs(sentences, span, is_speech, self._settings.features, self._constants)
+
+
+def with_narrowed_table(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Narrows each piece's vector once, where training must do so at each of its uses."""
+    constants, kernel = variables["constants"], variables["params"]["narrow"]["kernel"]
+    narrowed = np.asarray(constants["table"]) @ np.asarray(kernel)
+    return {**variables, "constants": {**constants, "narrowed": narrowed}}
 
 
 def cohesion_inputs(

@@ -17,7 +17,7 @@ from segjax._runtime.devices import Batch, Replicated
 from segjax._runtime.folders import SavedModel, find_model, load_model, parse_settings
 from segjax._runtime.windows import Window, windows
 from segjax._text.document import Segment
-from segjax._topics.cohesion import boundary_probabilities, cohesion_inputs
+from segjax._topics.cohesion import boundary_probabilities, cohesion_inputs, with_narrowed_table
 from segjax._topics.sentences import Sentences, read_sentences, sentence_texts, surroundings
 from segjax._topics.settings import Features, NetworkConfig, TopicSettings
 from segjax._topics.similarity import Array, Bounds, running_sums, similarities, unit, whole
@@ -40,7 +40,8 @@ class EncodedSystem:
         self._tokenizer = PieceTokenizer(tokenizer or "", saved.name)
         self._encode = SentenceVectors(settings).adapted(saved_adapters(saved.variables))
         networks = self._partners.network, settings.network.encoder_hidden
-        self._network = Replicated(_predict, *networks, variables=self._variables)
+        variables = {**self._variables, "partner": with_narrowed_table(self._variables["partner"])}
+        self._network = Replicated(_predict, *networks, variables=variables)
 
     def read(
         self, segments: Sequence[Segment], paragraph_starts: Sequence[int], is_speech: bool

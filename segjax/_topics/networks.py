@@ -60,13 +60,35 @@ class CohesionNetwork(nn.Module):
 
         # Cue phrases ("next up we have", "in 1995 he") open a sentence.
         opening = slice(0, self.config.phrase_pieces)
-        narrow, read = nn.Dense(width, use_bias=False, name="narrow"), pieces[:, :, opening]
-        # The two are equal. The first is less work where a batch has more pieces than the table.
-        words = narrow(table)[read] if read.size > len(table) else narrow(table[read])
+        if self.has_variable("constants", "narrowed"):  # See `with_narrowed_table`.
+            words = self.variables["constants"]["narrowed"][pieces[:, :, opening]]
+        else:
+            words = nn.Dense(width, use_bias=False, name="narrow")(table[pieces[:, :, opening]])
         words = words * shown[:, :, opening, None] + own[:, :, opening]
-        trigrams = jnp.concat([words[:, :, :-2], words[:, :, 1:-1], words[:, :, 2:]], axis=-1)
-        phrases = nn.Dense(self.config.hidden, name="phrases")(trigrams).max(axis=2)
-        return jnp.concat([nn.relu(phrases), trigrams[:, :, 0], bag], axis=-1)
+        phrases = TrigramFilters(self.config.hidden, name="phrases")(words)
+        first_words = jax.lax.collapse(words[:, :, :3], 2)
+        return jnp.concat([nn.relu(phrases), first_words, bag], axis=-1)
+
+
+class TrigramFilters(nn.Module):
+    """Maps [B, S, words, D] to each filter's best match in each sentence, [B, S, filters]."""
+
+    filters: int
+
+    @nn.compact
+    def __call__(self, words: jax.Array) -> jax.Array:
+        batch, sentences, _, width = words.shape
+        kernel = self.param("kernel", nn.initializers.lecun_normal(), (3 * width, self.filters))
+        bias = self.param("bias", nn.initializers.zeros, (self.filters,))
+        # A convolution never writes the trigrams out, which would take longer than their product.
+        matches = jax.lax.conv_general_dilated(
+            jax.lax.collapse(words, 0, 2),
+            kernel.reshape(3, width, self.filters),
+            window_strides=(1,),
+            padding="VALID",
+            dimension_numbers=("NWC", "WIO", "NWC"),
+        )
+        return (matches.max(axis=1) + bias[None, :]).reshape(batch, sentences, self.filters)
 
 
 class EncodedNetwork(nn.Module):
