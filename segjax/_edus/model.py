@@ -143,7 +143,7 @@ class EduModel:
             yield Slice(window, whole.part(window.read), window.size)
 
     def _arrays(self, batches: list[list[TokenRow]]) -> Iterator[Arrays]:
-        # The encoder reads ahead across our batches, so that it fills its own and never waits.
+        # The encoder reads ahead across our batches, to fill its own and keep the devices busy.
         encoder = self._inputs.contextual
         layers = iter(encoder(list(chain.from_iterable(batches)))) if encoder else None
         for rows in batches:
