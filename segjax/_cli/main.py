@@ -8,7 +8,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from segjax._cli.arguments import parse_arguments
-from segjax._cli.process import cache_programs, configure_jax, plain_messages
+from segjax._cli.process import cache_programs, configure_jax, keep_freed_memory, plain_messages
 from segjax._formats.output import check_output, write_output
 
 _FINDS = {"edu": "EDUs, sentences", "topic": "topics, chunks, chapters", "title": "titles"}
@@ -23,6 +23,7 @@ def run() -> None:
     sys.unraisablehook = _repeat_lost_signal
     # Tokens and segments form no cycles, yet making them would set off collection after collection.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    keep_freed_memory()
     sys.exit(main(sys.argv[1:]))
 
 

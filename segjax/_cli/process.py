@@ -1,7 +1,9 @@
 """What only a command may do to its process: set JAX's options, and turn faults into lines."""
 
 import contextlib
+import ctypes
 import os
+import platform
 import sys
 import warnings
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from segjax._files import cache_folder
 from segjax._progress import bars_cleared, progress_on_terminal
 
 _MOST_CPU_DEVICES = 16
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3  # From glibc's malloc.h.
 
 
 def configure_jax() -> None:
@@ -22,6 +25,14 @@ def configure_jax() -> None:
     if "xla_force_host_platform_device_count" not in os.environ.get("XLA_FLAGS", ""):
         # A scan is too fine-grained for XLA to spread over cores, so each core gets its own rows.
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(_cores(), _MOST_CPU_DEVICES)))
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from returning each batch's buffers, which the next would fault in again."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TOP_PAD, 64 * 2**20)
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
 
 
 def cache_programs() -> None:

@@ -185,7 +185,7 @@ def _batches(rows: list[_Row], batching: Batching) -> Iterator[tuple[list[_Row],
         length = length_for(rows[first])
         count = max(1, scale * batching.positions // length) * jax.local_device_count()
         members = rows[first : first + count]
-        if len(members) > min(_FEW_ROWS, count // 2):
+        if len(members) > min(_FEW_ROWS, count - 1):
             yield members, count, length
         else:
             yield from (([row], 1, length_for(row)) for row in members)

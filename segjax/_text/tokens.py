@@ -1,5 +1,6 @@
 """Text to tokens: the words and marks that a tagger labels, with their offsets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,16 +14,23 @@ from segjax._text.characters import UNSPACED
 _SPACE = r"\s\x1c-\x1f"
 # Scripts without spaces get one token a character, so that a cut can fall between any two.
 _LETTER = rf"[a-zA-Z0-9[\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}--[{UNSPACED}]]]"
-_TOKEN = regex.compile(
-    rf"""(
+_LATIN_LETTERS = "a-zA-Z0-9À-ÖØ-öø-ɏ"
+_BEYOND_LATIN = re.compile(rf"[^\x00-\x7f{_LATIN_LETTERS}\u2010-\u2027]")
+
+
+def _token_pattern(letter: str, marks: str) -> str:
+    return rf"""(
         [a-zA-Z]++(?=[ ])                                       # the usual case, found quickly
       | (?:[a-zA-Z]\.){{2,32}}+(?![a-zA-Z])                     # U.S.
-      | {_LETTER}++(?:(?:['’]|(?<=\d)[.,:](?=\d)){_LETTER}++)*+  # don't, 3.5, 6:30
+      | {letter}++(?:(?:['’]|(?<=\d)[.,:](?=\d)){letter}++)*+   # don't, 3.5, 6:30
       | \.++ | -++ | [?!]++ | _++ | =++ | \*++ | \#++ | `++
-      | [^{_SPACE}]\p{{M}}*+
-    )""",
-    regex.VERBOSE | regex.VERSION1,
-)
+      | [^{_SPACE}]{marks}
+    )"""
+
+
+_TOKEN = regex.compile(_token_pattern(_LETTER, r"\p{M}*+"), regex.VERBOSE | regex.VERSION1)
+# Most text needs no Unicode classes, and Python's own engine finds the same tokens faster.
+_LATIN_TOKEN = re.compile(_token_pattern(f"[{_LATIN_LETTERS}]", ""), re.VERBOSE)
 _CLITIC = rf"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 _PENN_TOKEN = rf"""(
     (?:{LEADING}|{DOUBTFUL})\.(?!\.)(?![a-zA-Z]\.)             # Mr., Corp.
@@ -68,7 +76,11 @@ def tokenize(text: str, breaks: Sequence[int] | None = None, *, penn: bool = Fal
     With `penn`, clitics stand apart and abbreviations keep their stops, as in the Penn Treebank.
     No character is rewritten.
     """
-    gaps_and_words = (regex.compile(_PENN_TOKEN, _TOKEN.flags) if penn else _TOKEN).split(text)
+    if penn:
+        gaps_and_words = regex.split(_PENN_TOKEN, text, flags=_TOKEN.flags)
+    else:
+        is_latin = text.isascii() or not _BEYOND_LATIN.search(text)
+        gaps_and_words = (_LATIN_TOKEN if is_latin else _TOKEN).split(text)
     sizes = np.fromiter(map(len, gaps_and_words), np.int64, len(gaps_and_words))
     edges, spaced = sizes.cumsum(), sizes[:-1:2].astype(bool)
     spaced[:1] = True

@@ -20,8 +20,11 @@ WORD = regex.compile(
     regex.VERSION1,
 )
 # The same words in ASCII text, found three times as fast.
-_ASCII_WORD = re.compile(r"((?:#(?=\d))?[^\W_]++(?:[-'._/][^\W_]++)*+(?:\+\+|[#%])?)", re.ASCII)
-_NOT_SPEECH = re.compile(r"\[[^\[\]\n]{0,40}\]|[♪♫][^♪♫]{0,200}[♪♫]|(?:https?://|www\.)\S+")
+_ASCII_WORD = re.compile(r"((?:#(?=\d))?[a-zA-Z0-9]++(?:[-'._/][a-zA-Z0-9]++)*+(?:\+\+|[#%])?)")
+# Each branch opens with a plain character, so that the search can skip ahead to those.
+_NOT_SPEECH = re.compile(
+    r"\[[^\[\]\n]{0,40}\]|♪[^♪♫]{0,200}[♪♫]|♫[^♪♫]{0,200}[♪♫]|https?://\S+|www\.\S+"
+)
 _STOP = re.compile(r"[.?!。？！]|\n\s*\n")
 _LONGEST_LOOP = 30
 _NAME_WORDS = 3

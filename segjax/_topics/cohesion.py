@@ -87,7 +87,7 @@ def cohesion_inputs(
 def manner(window: Sentences, document_sentences: int, config: Bursts) -> np.ndarray:
     """Marks questions, and tells an interview from a lecture and a clip from an episode."""
     questions = (window.pieces == config.question_piece).any(axis=1)
-    turns = np.nan_to_num(window.new_speaker).mean()
+    turns = np.mean(window.new_speaker == 1)
     length = np.log(document_sentences) - config.usual_log_sentences
     columns = np.broadcast_arrays(questions, questions.mean(), turns, length)
     return np.stack(columns, axis=1) * config.manner_scales

@@ -98,5 +98,6 @@ def surroundings(
     for distance in (index, from_end):
         columns += [np.exp(-distance / fading) for fading in features.edge_distances]
     for mark in (pause, 2 * part.new_speaker - 1, 2 * part.new_paragraph - 1):
-        columns += [np.nan_to_num(mark), ~np.isnan(mark)]
+        known = ~np.isnan(mark)
+        columns += [np.where(known, mark, 0), known]
     return np.stack(columns, 1)

@@ -121,7 +121,7 @@ def bursts(pieces: np.ndarray, weights: np.ndarray, config: Bursts) -> np.ndarra
         cosine = config.cosine_scale * ((roots[before] * roots[after]) @ squares) / lengths
         repeated = np.maximum(roots - 1, 0)
         new, old = repeated[after] * unused[before], repeated[before] * unused[after]
-        changes = [cosine, np.log1p(new @ idf), np.log1p(old @ idf)]
-        columns += [cosine, *(change - change.mean() for change in changes)]
+        changes = np.array([cosine, np.log1p(new @ idf), np.log1p(old @ idf)])
+        columns += [cosine, *(changes - changes.mean(axis=1, keepdims=True))]
         columns += [np.log1p((new * uses) @ idf), np.log1p((old * previous) @ idf)]
     return np.stack(columns, axis=1)

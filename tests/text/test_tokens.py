@@ -39,6 +39,17 @@ def test_tokens_hold_everything_but_whitespace(text, penn):
     assert tokens.words == [text[a:b] for a, b in zip(tokens.starts, tokens.ends, strict=True)]
 
 
+@given(st.text(st.characters(max_codepoint=0x2FF) | st.sampled_from(" \n\x1caZ3é.,:'’—…")))
+def test_another_script_in_the_text_changes_no_token(text):
+    assert tokenize(text + " 雨").words == [*tokenize(text).words, "雨"]
+
+
+def test_each_latin_character_is_read_as_it_is_among_other_scripts():
+    for character in map(chr, [*range(0x300), *range(0x2000, 0x2070)]):
+        text = f"a{character}b 1{character}2 {character}{character}"
+        assert tokenize(text + " 雨").words[:-1] == tokenize(text).words
+
+
 def test_breaks_split_a_token():
     tokens = tokenize("cannot go", breaks=[0, 3, 7])
     assert tokens.words == ["can", "not", "go"]

@@ -23,7 +23,8 @@ _LONGEST_WORD = 12
 
 def count_words(text: str) -> float:
     """Counts words, and by their length the phrases of scripts that have no spaces."""
-    return sum(1 if len(word) <= _LONGEST_WORD else len(word) / 8 for word in text.split())
+    words = text.split()
+    return len(words) + sum(len(word) / 8 - 1 for word in words if len(word) > _LONGEST_WORD)
 
 
 def words_and_seconds(speech: Sequence[Speech]) -> tuple[float, float]:
