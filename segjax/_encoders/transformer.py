@@ -96,7 +96,11 @@ def hidden_states(
         [len(layers), B, T, D], zero at padding.
     """
     ids, lengths = jnp.asarray(ids), jnp.asarray(lengths)
-    _check(ids, lengths, config, layers)
+    if ids.ndim != 2 or lengths.shape != ids.shape[:1]:
+        raise SegjaxError(
+            f"expected ids of shape [B, T] and lengths of shape [B], got {ids.shape} and "
+            f"{lengths.shape}"
+        )
     real = jnp.arange(ids.shape[1])[None, :] < lengths[:, None]
     return _masked_states(parameters, ids, real, config, layers)
 
@@ -109,6 +113,7 @@ def _masked_states(
     layers: tuple[int, ...],
 ) -> jax.Array:
     """`hidden_states` for each run of `real` [B, T] positions, as a text of its own."""
+    _check(ids, config, layers)
     (batch, time), embeddings, starts = ids.shape, parameters["embeddings"], run_starts(real)
     pieces = jnp.take(embeddings["pieces"], ids, axis=0, mode="clip")
     offsets = jnp.arange(time)[None, :] - starts
@@ -125,14 +130,7 @@ def _masked_states(
     return jnp.where(real[None, :, :, None], chosen, 0.0)
 
 
-def _check(
-    ids: jax.Array, lengths: jax.Array, config: TransformerConfig, layers: tuple[int, ...]
-) -> None:
-    if ids.ndim != 2 or lengths.shape != ids.shape[:1]:
-        raise SegjaxError(
-            f"expected ids of shape [B, T] and lengths of shape [B], got {ids.shape} and "
-            f"{lengths.shape}"
-        )
+def _check(ids: jax.Array, config: TransformerConfig, layers: tuple[int, ...]) -> None:
     if ids.shape[1] > config.max_positions:
         raise SegjaxError(
             f"the encoder reads at most {config.max_positions} pieces at once, got {ids.shape[1]}: "

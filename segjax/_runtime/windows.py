@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import jax
@@ -158,13 +159,14 @@ def _groups(
 
 def _packed(jobs: list[_Job], length: int) -> list[_Row]:
     """Opens each row with the longest slice that is left, and adds the longest that still fit."""
-    rows, waiting = [], sorted(jobs, key=lambda job: job.part.size)
-    sizes = [job.part.size for job in waiting]
+    size = attrgetter("part.size")
+    rows, waiting = [], sorted(jobs, key=size)
     while waiting:
-        row, room = [waiting.pop()], length - sizes.pop()
-        while fitting := bisect_left(sizes, room):
+        row = [waiting.pop()]
+        room = length - size(row[0])
+        while fitting := bisect_left(waiting, room, key=size):
             row.append(waiting.pop(fitting - 1))
-            room -= 1 + sizes.pop(fitting - 1)
+            room -= 1 + size(row[-1])
         rows.append(row)
     return rows
 

@@ -157,6 +157,12 @@ def test_bad_arguments_are_refused(folder):
         word_piece_table(str(folder), columns=17)
 
 
+def test_a_model_cannot_read_a_layer_before_the_first(folder):
+    encoder = load_encoder(HubEncoder(str(folder), None, (-1, 2)), instead="")
+    with pytest.raises(SegjaxError, match="layers from 0 to 2"):
+        next(encoder.means([[[40]]], lambda units: windows(0, units, length=9, margin=0)))
+
+
 def test_piece_table_is_the_scaled_principal_components(folder):
     name = "embeddings.word_embeddings.weight"
     embeddings = load_file(folder / "model.safetensors")[name].astype(float)
