@@ -54,7 +54,7 @@ def rank_cuts(
     sums, weights = embeddings
     sums = sums - weights[:, None] * (sums.sum(axis=0) / weights.sum())
     variance = np.mean(np.square(sums).sum(axis=1) / weights) + 1e-9
-    totals, sizes = running_sums(sums.astype(np.float64)), running_sums(weights.astype(np.float64))
+    totals, sizes = running_sums(sums.astype(float)), np.append(0, weights.cumsum(dtype=float))
 
     def gain(starts: np.ndarray, middles: np.ndarray, stops: np.ndarray) -> np.ndarray:
         left, right = sizes[middles] - sizes[starts], sizes[stops] - sizes[middles]

@@ -1,6 +1,7 @@
 """The system of topic-fast: a network over cue phrases, word vectors and lexical cohesion."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -10,6 +11,7 @@ import numpy as np
 from segjax._encoders.wordpiece import load_tokenizer
 from segjax._runtime.devices import Batch, Replicated
 from segjax._runtime.folders import SavedModel
+from segjax._runtime.windows import Arrays
 from segjax._text.document import Segment
 from segjax._topics.sentences import Sentences, position_features, read_sentences
 from segjax._topics.settings import (
@@ -21,7 +23,10 @@ from segjax._topics.settings import (
     TopicSettings,
 )
 from segjax._topics.similarity import bursts, l2_normalize, repetitions, similarities, weighted_sums
-from segjax._topics.system import Passage, Predictions, predict_in_windows
+from segjax._topics.system import Excerpt, Passage, Predictions, predict_in_windows
+
+# More would not fit the processor's cache.
+_STACKED_SENTENCES = 128
 
 
 class CohesionSystem:
@@ -39,8 +44,22 @@ class CohesionSystem:
     def predict(self, passages: Iterable[Passage]) -> Predictions:
         return predict_in_windows(self._network, self._inputs, self._settings, passages)
 
-    def _inputs(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
-        return cohesion_inputs(sentences, span, is_speech, self._settings.features, self.constants)
+    def _inputs(self, windows: list[Excerpt]) -> Iterator[Arrays]:
+        """Stacks like windows, since a short one costs as many calls to NumPy as a long one."""
+        features = self._settings.features
+        kinds = defaultdict(list)
+        for number, (sentences, span, is_speech) in enumerate(windows):
+            kinds[len(sentences.pause), span.start, span.stop, is_speech].append(number)
+        found = {}
+        for (length, start, stop, is_speech), numbers in kinds.items():
+            size = max(_STACKED_SENTENCES // length, 1)
+            for some in (numbers[first : first + size] for first in range(0, len(numbers), size)):
+                stack = Sentences.stack([windows[number].sentences for number in some])
+                span = slice(start, stop)
+                inputs = cohesion_inputs(stack, span, is_speech, features, self.constants)
+                for row, number in enumerate(some):
+                    found[number] = {name: array[row] for name, array in inputs.items()}
+        return map(found.__getitem__, range(len(windows)))
 
 
 def with_narrowed_table(variables: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,31 +90,31 @@ def cohesion_inputs(
         vectors * (0 if is_speech else features.vector_scale),
         similarities(vectors, features),
         repetitions(part.subwords, weights, features),
-        np.log1p(part.characters[:, None]) - features.usual_log_characters,
-        np.log1p(weights.sum(axis=1, keepdims=True)) - features.usual_log_content,
+        np.log1p(part.characters[..., None]) - features.usual_log_characters,
+        np.log1p(weights.sum(axis=-1, keepdims=True)) - features.usual_log_content,
         position_features(sentences, span, is_speech, features),
     ]
     inputs = {
         "pieces": part.subwords,
-        "is_speech": np.full(len(vectors), is_speech),
-        "features": np.hstack(columns, dtype=np.float32),
+        "is_speech": np.full(part.pause.shape, is_speech),
+        "features": np.concat(columns, axis=-1, dtype=np.float32),
     }
     if more := features.bursts:
         columns = [
             bursts(part.subwords, weights, more),
-            dialogue_features(part, len(sentences.subwords), more),
+            dialogue_features(part, sentences.pause.shape[-1], more),
         ]
-        inputs["bursts"] = np.hstack(columns, dtype=np.float32)
+        inputs["bursts"] = np.concat(columns, axis=-1, dtype=np.float32)
     return inputs
 
 
 def dialogue_features(window: Sentences, document_sentences: int, config: Bursts) -> np.ndarray:
     """Marks questions, and tells an interview from a lecture and a clip from an episode."""
-    questions = (window.subwords == config.question_piece).any(axis=1)
-    turns = np.mean(window.new_speaker == 1)
+    questions = (window.subwords == config.question_piece).any(axis=-1)
+    shares = (marks.mean(axis=-1, keepdims=True) for marks in (questions, window.new_speaker == 1))
     length = np.log(document_sentences) - config.usual_log_sentences
-    columns = np.broadcast_arrays(questions, questions.mean(), turns, length)
-    return np.stack(columns, axis=1) * config.manner_scales
+    columns = np.broadcast_arrays(questions, *shares, length)
+    return np.stack(columns, axis=-1) * config.manner_scales
 
 
 def boundary_probabilities(logits: Any, is_speech: jax.Array) -> jax.Array:

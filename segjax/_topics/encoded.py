@@ -3,7 +3,8 @@
 import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import tee
+from functools import partial
+from itertools import starmap, tee
 from typing import Any, Self
 
 import jax
@@ -62,7 +63,9 @@ class EncodedSystem:
 
     def predict(self, passages: Iterable[Passage]) -> Predictions:
         encoded = self._encoded(passages)
-        return predict_in_windows(self._network, self._inputs, self._settings, encoded)
+        return predict_in_windows(
+            self._network, partial(starmap, self._inputs), self._settings, encoded
+        )
 
     def _encoded(self, passages: Iterable[Passage]) -> Iterator[Passage]:
         """Many passages share the encoder's batches, which one alone would seldom fill."""

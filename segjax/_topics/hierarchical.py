@@ -16,7 +16,7 @@ from segjax._text.document import Segment
 from segjax._text.tokens import tokenize
 from segjax._topics.sentences import Sentences, Vocabulary, read_sentences
 from segjax._topics.settings import NetworkConfig, TopicSettings
-from segjax._topics.system import Passage, Predictions, predict_in_windows
+from segjax._topics.system import Excerpt, Passage, Predictions, predict_in_windows
 
 _FIRST_WORD = 2
 
@@ -81,8 +81,8 @@ class HierarchicalSystem:
         rows = [hierarchical_inputs(some, self._words) for some in ids]
         return padded_batch(rows, len(rows), max(map(len, ids)))
 
-    def _inputs(self, sentences: Sentences, span: slice, is_speech: bool) -> dict[str, np.ndarray]:
-        return hierarchical_inputs(sentences.subwords[span], self._words)
+    def _inputs(self, windows: list[Excerpt]) -> list[dict[str, np.ndarray]]:
+        return [hierarchical_inputs(w.sentences.subwords[w.span], self._words) for w in windows]
 
 
 def hierarchical_inputs(ids: np.ndarray, words: Embeddings) -> dict[str, np.ndarray]:

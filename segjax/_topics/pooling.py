@@ -5,7 +5,6 @@ gathered at its peaks, and no boundary is cut twice.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from segjax._topics.coherence import SentenceEmbeddings, rank_cuts
 from segjax._topics.settings import Decoding, LengthPrior
@@ -82,7 +81,8 @@ def pool_within_radius(own: np.ndarray, decoding: Decoding) -> np.ndarray:
     if radius == 0 or len(own) < 2:
         return own
     # The first sentence is no boundary, so it must not draw in its neighbours.
-    near = sliding_window_view(np.pad(own[1:], (radius + 1, radius)), 2 * radius + 1)
+    padded = np.concat([np.zeros(radius + 1), own[1:], np.zeros(radius)])
+    near = padded[np.arange(len(own))[:, None] + np.arange(2 * radius + 1)]
     is_peak = near.argmax(axis=1) == radius
     joint = 1 - (1 - own) * np.prod(np.where(near < np.minimum(own, 0.5)[:, None], 1 - near, 1), 1)
     return np.where(is_peak, joint, np.where(own > 0.5, own, own * decoding.neighbour_share))

@@ -1,10 +1,11 @@
 """A document's sentences as arrays: their words, and what is known about the gap before each."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segjax._text.document import Segment
 from segjax._text.scripts import english_length
@@ -29,6 +30,8 @@ class Vocabulary(Protocol):
 class Sentences(NamedTuple):
     """One entry a sentence. In the last three, NaN means unknown.
 
+    Texts of one length may be stacked on a leading axis.
+
     Attributes:
         subwords: [N, P] ids, padded with 0.
         encoded: [N, D] from the encoder; D is 0 without one.
@@ -45,11 +48,19 @@ class Sentences(NamedTuple):
     new_paragraph: np.ndarray
 
     def take(self, which: slice | np.ndarray) -> "Sentences":
-        return Sentences(*(column[which] for column in self))
+        index = (which,) if self.characters.ndim == 1 else (slice(None), which)
+        return Sentences(*(column[index] for column in self))
 
     @staticmethod
     def join(parts: Sequence["Sentences"]) -> "Sentences":
         return Sentences(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @staticmethod
+    def stack(parts: Sequence["Sentences"]) -> "Sentences":
+        """Stacks texts of one length. A lone one is not copied, since it may be a book."""
+        if len(parts) == 1:
+            return Sentences(*(column[None] for column in parts[0]))
+        return Sentences(*map(np.array, zip(*parts, strict=True)))
 
 
 def read_sentences(
@@ -62,17 +73,17 @@ def read_sentences(
     count, most = len(segments), features.pieces
     ids = [row[:most] for row in vocabulary.encode(sentence_texts(segments, most))]
     subwords = np.zeros((count, most), np.int32)
-    sizes = np.fromiter(map(len, ids), int, count)
-    subwords[np.arange(most)[None, :] < sizes[:, None]] = list(chain.from_iterable(ids))
+    for row, some in zip(subwords, ids, strict=True):
+        row[: len(some)] = some
     length = english_length if features.english_lengths else len
     characters = np.array([length(segment.text) for segment in segments], np.float32)
     pause, new_speaker, new_paragraph = np.full((3, count), np.nan, np.float32)
     times = np.array([segment.start_time for segment in segments], np.float32)
-    pause[1:] = np.diff(times) - features.seconds_a_character * characters[:-1]
-    speakers = np.array([segment.speaker for segment in segments], object)
+    pause[1:] = times[1:] - times[:-1] - features.seconds_a_character * characters[:-1]
+    speakers = [segment.speaker for segment in segments]
     if len(set(speakers)) > 1:
-        new_speaker[1:] = speakers[1:] != speakers[:-1]
-    edges = np.union1d(paragraph_starts, [0, count]).astype(int)
+        new_speaker[1:] = [before != after for before, after in pairwise(speakers)]
+    edges = sorted({0, *paragraph_starts, count})
     if len(edges) > 2:
         lengths = np.diff(edges)
         new_paragraph[np.repeat(lengths <= features.longest_paragraph, lengths)] = 0
@@ -92,15 +103,20 @@ def position_features(
 ) -> np.ndarray:
     """Returns the genre, nearness to the document's ends, and each mark with whether it's known."""
     part = sentences.take(span)
-    index = np.arange(span.start, span.start + len(part.subwords))
-    from_end = len(sentences.subwords) - 1 - index
-    known_pauses = part.pause[~np.isnan(part.pause)]
-    pause = part.pause - (np.median(known_pauses) if len(known_pauses) else 0)
-    pause = features.pause_scale * pause.clip(*features.pause_bounds)
-    columns = [np.full(len(index), is_speech)]
+    index = span.start + np.arange(part.pause.shape[-1])
+    from_end = sentences.pause.shape[-1] - 1 - index
+    pause = features.pause_scale * (part.pause - _median(part.pause)).clip(*features.pause_bounds)
+    columns: list[ArrayLike] = [is_speech]
     for distance in (index, from_end):
         columns += [np.exp(-distance / fading) for fading in features.edge_distances]
     for mark in (pause, 2 * part.new_speaker - 1, 2 * part.new_paragraph - 1):
         known = ~np.isnan(mark)
         columns += [np.where(known, mark, 0), known]
-    return np.stack(columns, 1)
+    return np.stack(np.broadcast_arrays(*columns), axis=-1)
+
+
+def _median(values: np.ndarray) -> np.ndarray:
+    """Is `np.nanmedian` along the last axis, without its cost and its warning of rows of NaN."""
+    known = (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    middle = np.concat([(known - 1) // 2, known // 2], axis=-1)
+    return np.take_along_axis(np.sort(values), middle, axis=-1).mean(axis=-1, keepdims=True)

@@ -1,4 +1,7 @@
-"""How much the sentences on either side of each gap have in common. Linear in their number."""
+"""How much the sentences on either side of each gap have in common. Linear in their number.
+
+Shapes are given for one text. Texts of one length may be stacked on a leading axis.
+"""
 
 from typing import Any
 
@@ -10,6 +13,8 @@ from segjax._topics.settings import Bursts, Features
 Array = Any
 # For each sentence, or for all, where its passage starts and stops.
 Bounds = tuple[Array, Array]
+
+_SUBWORD_BITS = 32
 
 
 def l2_normalize(vectors: Array) -> Array:
@@ -28,17 +33,17 @@ def _root(squares: Array) -> Array:
 
 def weighted_sums(subwords: np.ndarray, weights: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
     """Maps [N, P] ids and weights to each sentence's weighted sum of embeddings, [N, D]."""
-    return (weights[:, None, :] @ embeddings.take(subwords, axis=0))[:, 0]
+    return (weights[..., None, :] @ embeddings.take(subwords, axis=0))[..., 0, :]
 
 
 def whole(vectors: Array) -> Bounds:
-    return np.array([0]), np.array([len(vectors)])
+    return np.array([0]), np.array([vectors.shape[-2]])
 
 
 def running_sums(vectors: Array) -> Array:
     """Returns [N + 1, D]: the sum of all vectors before each place."""
     xp = vectors.__array_namespace__()
-    return xp.concat([xp.zeros_like(vectors[:1]), vectors.cumsum(axis=0)])
+    return xp.concat([xp.zeros_like(vectors[..., :1, :]), vectors.cumsum(axis=-2)], axis=-2)
 
 
 def similarities(vectors: Array, features: Features, bounds: Bounds | None = None) -> Array:
@@ -48,13 +53,16 @@ def similarities(vectors: Array, features: Features, bounds: Bounds | None = Non
     with what precedes and follows it.
     """
     xp, sums = vectors.__array_namespace__(), running_sums(vectors)
-    here, spans = np.arange(len(vectors))[:, None], np.array([features.spans])
+    here, spans = np.arange(vectors.shape[-2])[:, None], np.array([features.spans])
     start, stop = (bound[:, None] for bound in bounds or whole(vectors))
     first, last = xp.maximum(here - spans, start), xp.minimum(here + spans, stop)
-    before, after = sums[here] - sums[first], sums[last] - sums[here]
 
+    def total(first: Array, stop: Array) -> Array:
+        return sums[..., stop, :] - sums[..., first, :]
+
+    before, after = total(first, here), total(here, last)
     sentences = (stop - start + features.prior_sentences)[..., None].astype(np.float32)
-    mean = (sums[stop] - sums[start]) / sentences
+    mean = total(start, stop) / sentences
     # Products of centred spans follow from those of plain ones, so no more vectors are made.
     pairs = (before, after), (before, before), (after, after)
     both, left, right = plain = [xp.vecdot(a, b) for a, b in pairs]
@@ -67,37 +75,46 @@ def similarities(vectors: Array, features: Features, bounds: Bounds | None = Non
     ]
     cosines = [ab / (_root(aa) * _root(bb)) for ab, aa, bb in (plain, centred)]
     # A lone sentence is compared with all the spans but the shortest and the longest.
-    own, following = vectors[:, None], sums[last[:, 1:-1]] - sums[here + 1]
-    cosines.append(xp.vecdot(before[:, 1:-1], own) / _root(left[:, 1:-1]))
+    own, following = vectors[..., None, :], total(here + 1, last[:, 1:-1])
+    cosines.append(xp.vecdot(before[..., 1:-1, :], own) / _root(left[..., 1:-1]))
     cosines += [xp.vecdot(a, own) / _lengths(a) for a in (following, mean)]
-    return features.share_scale * xp.hstack(cosines)
+    return features.share_scale * xp.concat(cosines, axis=-1)
+
+
+def _uses(
+    subwords: np.ndarray, weights: np.ndarray, least: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Lists the uses of subwords that weigh over `least`: each one's sentence, word and weight.
+
+    Sentences are counted through all the stacked texts, and no two texts share a word's number.
+    """
+    (places,) = np.nonzero(weights.ravel() > least)
+    sentence = places // subwords.shape[-1]
+    word = (sentence // subwords.shape[-2] << _SUBWORD_BITS) + subwords.ravel()[places]
+    return sentence, word, weights.ravel()[places]
 
 
 def repetitions(subwords: np.ndarray, weights: np.ndarray, features: Features) -> np.ndarray:
     """Returns how far off each content word's last and next uses lie, and how many such links of
     each length reach across the gap ahead of a sentence. The arguments are [N, P]."""
-    count, bins = len(subwords), len(features.link_distances) + 1
-    sentence, column = np.nonzero(weights > features.content_rarity)
-    uses, first_use = np.unique(
-        subwords[sentence, column].astype(np.int64) * count + sentence, return_index=True
-    )
-    weight = weights[sentence, column][first_use]
+    count, bins = subwords[..., 0].size, len(features.link_distances) + 1
+    sentence, word, weight = _uses(subwords, weights, features.content_rarity)
+    uses, first_use = np.unique(word * count + sentence, return_index=True)
     word, sentence = np.divmod(uses, count)
     distance = np.where(word[1:] == word[:-1], np.diff(sentence), np.inf)
     link = np.searchsorted(features.link_distances, distance)
     unlinked = np.full(min(len(uses), 1), bins - 1)
 
     def histogram(links: np.ndarray) -> np.ndarray:
-        return np.bincount(sentence * bins + links, weight, count * bins).reshape(count, bins)
+        counts = np.bincount(sentence * bins + links, weight[first_use], count * bins)
+        return counts.reshape(*subwords.shape[:-1], bins)
 
     backward, forward = histogram(np.append(unlinked, link)), histogram(np.append(link, unlinked))
-    opened = (forward - backward)[:, :-1]
-    crossing = np.maximum(opened.cumsum(axis=0) - opened, 0).cumsum(axis=1)
-    crossing = np.log1p(crossing)
-    total = 1 + backward.sum(axis=1, keepdims=True)
-    centred = crossing - crossing.mean(axis=0, keepdims=True)
-    shares = features.share_scale * np.hstack([backward, forward]) / total
-    return np.hstack([shares, features.link_scale * centred])
+    opened = (forward - backward)[..., :-1]
+    crossing = np.log1p(np.maximum(opened.cumsum(axis=-2) - opened, 0).cumsum(axis=-1))
+    scale = features.share_scale / (1 + backward.sum(axis=-1, keepdims=True))
+    centred = crossing - crossing.mean(axis=-2, keepdims=True)
+    return np.concat([scale * backward, scale * forward, features.link_scale * centred], axis=-1)
 
 
 def bursts(subwords: np.ndarray, weights: np.ndarray, config: Bursts) -> np.ndarray:
@@ -106,27 +123,39 @@ def bursts(subwords: np.ndarray, weights: np.ndarray, config: Bursts) -> np.ndar
     For each span there are the TF-IDF cosine, and the weight of the words that come into repeated
     use or fall out of it: in all, and in the sentence on that side of the gap.
     """
-    count = len(subwords)
-    sentence, column = np.nonzero(weights > config.content_rarity)
-    _, first, word, totals = np.unique(
-        subwords[sentence, column], return_index=True, return_inverse=True, return_counts=True
-    )
-    uses = np.zeros((count, len(totals)), bool)
-    uses[sentence, word] = True
-    uses = uses[:, totals > 1].astype(np.float32, order="C")
-    sums = running_sums(uses)
-    idf = weights[sentence, column][first][totals > 1] * np.log((count + 1) / sums[-1])
-    previous, squares, columns = np.vstack([sums[:1], uses[:-1]]), idf**2, []
+    uses, rarity = _repeated_words(subwords, weights, config.content_rarity)
+    count, sums = uses.shape[1], running_sums(uses)
+    idf = (rarity * np.log((count + 1) / sums[:, -1].clip(min=1)))[..., None]
+    previous, squares, columns = np.hstack([sums[:, :1], uses[:, :-1]]), idf**2, []
     for span in config.spans:
         # The span before one gap is the span after another, so each is counted once.
-        stops, before, after = np.arange(count + span), slice(count), slice(span, None)
-        counts = sums[np.minimum(stops, count)] - sums[np.maximum(stops - span, 0)]
+        reach = min(span, count)
+        stops, before, after = np.arange(count + reach), np.s_[:, :count], np.s_[:, reach:]
+        counts = sums[:, np.minimum(stops, count)] - sums[:, np.maximum(stops - reach, 0)]
         roots, unused, squared = np.sqrt(counts), counts == 0, counts @ squares
         lengths = np.sqrt(squared[before] * squared[after]) + config.damping
         cosine = config.cosine_scale * ((roots[before] * roots[after]) @ squares) / lengths
         repeated = np.maximum(roots - 1, 0)
         new, old = repeated[after] * unused[before], repeated[before] * unused[after]
-        changes = np.array([cosine, np.log1p(new @ idf), np.log1p(old @ idf)])
-        columns += [cosine, *(changes - changes.mean(axis=1, keepdims=True))]
+        changes = np.concat([cosine, np.log1p(new @ idf), np.log1p(old @ idf)], axis=2)
+        columns += [cosine, changes - changes.mean(axis=1, keepdims=True)]
         columns += [np.log1p((new * uses) @ idf), np.log1p((old * previous) @ idf)]
-    return np.stack(columns, axis=1)
+    return np.concat(columns, axis=2).reshape(*subwords.shape[:-1], -1)
+
+
+def _repeated_words(
+    subwords: np.ndarray, weights: np.ndarray, least: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns where each text's repeated words are used, [texts, N, words], and their weights."""
+    sentence, word, weight = _uses(subwords, weights, least)
+    _, word, totals = np.unique(word, return_inverse=True, return_counts=True)
+    repeats = totals[word] > 1
+    text, sentence = np.divmod(sentence[repeats], subwords.shape[-2])
+    words, word = np.unique(word[repeats], return_inverse=True)
+    firsts = np.full(subwords[..., 0, 0].size, len(words))
+    np.minimum.at(firsts, text, word)
+    word -= firsts[text]
+    uses = np.zeros((len(firsts), subwords.shape[-2], word.max(initial=0) + 1), np.float32)
+    rarity = np.zeros_like(uses[:, 0])
+    uses[text, sentence, word], rarity[text, word] = 1, weight[repeats]
+    return uses, rarity

@@ -1,7 +1,6 @@
 """What a topic system does, and how one with a network is run over windows of sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import starmap
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -24,6 +23,14 @@ class Passage(NamedTuple):
     source: Any = None
 
 
+class Excerpt(NamedTuple):
+    """One window of a text."""
+
+    sentences: Sentences
+    span: slice
+    is_speech: bool
+
+
 Predictions = Iterator[tuple[Passage, np.ndarray]]
 
 
@@ -41,30 +48,29 @@ class System(Protocol):
 
 def predict_in_windows(
     network: Replicated,
-    inputs: Callable[[Sentences, slice, bool], Arrays],
+    inputs: Callable[[list[Excerpt]], Iterable[Arrays]],
     settings: TopicSettings,
     passages: Iterable[Passage],
     *,
     packed: bool = True,
 ) -> Predictions:
-    """Runs a network on the `inputs` of each window. It is lazy, batched and ordered.
+    """Runs a network on the `inputs` of its windows. It is lazy, batched and ordered.
 
     With `packed`, short passages share rows, as `Batching` describes.
     """
     length, margin = settings.window, settings.margin
     lengths = [-(-length // part) for part in (4, 2, 1)]
 
-    def slices_of(passage: Passage) -> Iterator[Slice[tuple[Sentences, slice, bool]]]:
+    def slices_of(passage: Passage) -> Iterator[Slice[Excerpt]]:
         for window in windows(0, len(passage.sentences.subwords), length=length, margin=margin):
-            yield Slice(window, (passage.sentences, window.read, passage.is_speech), window.size)
+            excerpt = Excerpt(passage.sentences, window.read, passage.is_speech)
+            yield Slice(window, excerpt, window.size)
 
     results = run_windows(
         network,
         passages,
         slices_of=slices_of,
-        arrays_of=lambda batches: (
-            concatenate_rows([*starmap(inputs, parts)]) for parts in batches
-        ),
+        arrays_of=lambda batches: (concatenate_rows([*inputs(parts)]) for parts in batches),
         outputs=[np.float32],
         batching=Batching(lengths, _POSITIONS, _READ_AHEAD, packed=length if packed else 0),
     )
