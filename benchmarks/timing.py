@@ -8,7 +8,9 @@ from segjax._cli.process import configure_jax
 configure_jax()
 
 
-def race(rivals: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
+def race(
+    rivals: Mapping[str, Callable[[], object]], rounds: int = 7, repeats: int = 2
+) -> dict[str, float]:
     """Each rival's best time in seconds. They take turns, so that a noisy spell hits all alike."""
     import jax
 
@@ -17,7 +19,7 @@ def race(rivals: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[st
         for name, run in rivals.items():
             # The last rival's threads spin for a while after its work.
             time.sleep(0.1)
-            for _ in range(2):
+            for _ in range(repeats):
                 began = time.perf_counter()
                 jax.block_until_ready(run())
                 best[name] = min(best[name], time.perf_counter() - began)
