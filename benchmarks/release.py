@@ -1,7 +1,7 @@
 """The command's speed over an earlier release's, once each has started.
 
-    git worktree add ../release 10ddf9a
-    python benchmarks/release.py ../release [edus chunks chapters edu-accurate topic-accurate]
+    git worktree add ../release f3baa33
+    python benchmarks/release.py ../release [edus chunks tiny-chunks chapters ...]
 
 The folder holds the release's `segjax` package, which runs on this environment's libraries. Needs
 GUM and podcast-syntax under $SEGJAX_DATA. On a busy machine, only the CPU times mean anything.
@@ -12,14 +12,17 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from gum_as_treebank import pieces
 from speed import SEGJAX, cost, in_turns, report_speed, with_cache, write_jsonl, write_speech
 
 from segjax._corpora.loading import load_edu_corpus
 
-# Each job's arguments, and its input: every Nth document of GUM's train split, or hours of speech.
+# Each job's arguments, and its input: every Nth document of GUM's train split, N pairs of its
+# sentences, or N hours of speech.
 JOBS = {
     "edus": (["edus"], "gum", 1),
     "chunks": (["chunks", "--max-words=200"], "gum", 1),
+    "tiny-chunks": (["chunks", "--max-words=200"], "pairs", 5000),
     "chapters": (["chapters", "--input-format=timestamped"], "speech", 10),
     "edu-accurate": (["edus", "--model=edu-accurate"], "gum", 12),
     "topic-accurate": (["topics", "--model=topic-accurate"], "gum", 12),
@@ -31,7 +34,11 @@ def write_inputs(folder: Path, kind: str, amount: int) -> tuple[Path, Path]:
     if kind == "speech":
         (folder / "line.txt").write_text("[0:00] Welcome to the show.\n")
         return folder / "line.txt", write_speech(folder / "speech.txt", amount)
-    texts = [gold.document.text for gold in load_edu_corpus("eng.erst.gum", "train")[::amount]]
+    documents = [gold.document for gold in load_edu_corpus("eng.erst.gum", "train")]
+    texts = [document.text for document in documents[::amount]]
+    if kind == "pairs":
+        texts = [pair for d in documents for pair in pieces(d.text, d.sentence_starts[::2])]
+        texts = texts[:amount]
     line = write_jsonl(folder / "line.jsonl", ["It rained, so we left."])
     return line, write_jsonl(folder / "gum.jsonl", texts)
 

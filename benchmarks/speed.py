@@ -1,11 +1,11 @@
 """Speed and memory of the whole `segjax` command, as ratios within this run.
 
-    python benchmarks/speed.py [start] [edus] [lines] [chapters] [titles]
+    python benchmarks/speed.py [start] [edus] [scaling] [lines] [chapters] [titles]
         [topic-fast] [topic-accurate]
 
-Needs GUM, podcast-syntax and wiki2015-long under $SEGJAX_DATA, and an idle Linux machine. "Once
-started" means less the time of the same command on one line, with the compilation cache warm. The
-last part takes a quarter of an hour or more.
+Needs GUM, GCDT, podcast-syntax and wiki2015-long under $SEGJAX_DATA, and an idle Linux machine.
+"Once started" means less the time of the same command on one line, with the compilation cache warm.
+The last part takes a quarter of an hour or more.
 """
 
 import json
@@ -16,7 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice, pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ import numpy as np
 
 from segjax._corpora.loading import load_edu_corpus, load_topic_corpus
 from segjax._formats.times import short_stamp
+from segjax._text.scripts import count_words
 
 SEGJAX = (sys.executable, "-m", "segjax")
 
@@ -88,7 +89,7 @@ def repeated(texts: list[str], words: int) -> list[str]:
     taken, stream = [], cycle(texts)
     while words > 0:
         taken.append(next(stream))
-        words -= len(taken[-1].split())
+        words -= count_words(taken[-1])
     return taken
 
 
@@ -100,15 +101,14 @@ def with_cache(folder: Path) -> dict[str, str]:
 
 def start_up(folder: Path) -> None:
     (folder / "paragraph.txt").write_text("It rained all day, so we left before dark. " * 8)
-    command, ratios = (*SEGJAX, "edus", folder / "paragraph.txt"), []
-    for turn in range(3):
+    command, costs = (*SEGJAX, "edus", folder / "paragraph.txt"), []
+    for turn in range(5):
         run = partial(cost, repeats=1, env=with_cache(folder / f"cache{turn}"))
         first, jax = run(*command), run(sys.executable, "-c", "import jax; jax.devices()")
-        ratios.append(np.array([first, run(*command), run(*SEGJAX, "--help")]) / jax)
-    for name, ratio in zip(
-        ("first run", "later runs", "--help"), np.median(ratios, 0), strict=True
-    ):
-        print(f"{name}: {ratio[0]:.2f} times JAX's start-up, {ratio[2]:.2f} in CPU time")
+        costs.append([jax, first, run(*command), run(*SEGJAX, "--help")])
+    seconds = np.median(costs, axis=0)[:, 0]
+    for name, taken in zip(("JAX", "first run", "later runs", "--help"), seconds, strict=True):
+        print(f"{name}: {taken:.2f} s, {taken / seconds[0]:.2f} times JAX's start-up")
 
 
 def one_liners(folder: Path) -> None:
@@ -136,14 +136,24 @@ def edus(folder: Path) -> None:
     rate = matrix_gigaflops()
     print(f"edus: {speed:,.0f} tokens/s at {rate:.0f} GFLOP/s, {speed / rate:.0f} for each GFLOP/s")
 
-    tenth = repeated(texts, 100_000)
-    for shape, pack in (("many documents", list), ("one document", lambda t: ["\n\n".join(t)])):
-        small = cost(*command, write_jsonl(folder / "small.jsonl", pack(tenth)), repeats=2)
-        large = cost(*command, write_jsonl(folder / "large.jsonl", pack(tenth * 10)), repeats=1)
-        ratio = (large.seconds - start.seconds) / (small.seconds - start.seconds)
+
+def scaling(folder: Path) -> None:
+    """Time and memory for 100,000 words and for a million, in English and in Chinese."""
+    line = write_jsonl(folder / "line.jsonl", ["It rained, so we left."])
+    shapes: dict[str, Any] = {"many documents": list, "one document": lambda t: ["\n\n".join(t)]}
+    jobs = ["edus"], ["chunks", "--max-words=200"]
+    for corpus, job, shape in product(("eng.erst.gum", "zho.rst.gcdt"), jobs, shapes):
+        texts = [gold.document.text for gold in load_edu_corpus(corpus, "train")]
+        command, tenth = (*SEGJAX, *job, "--format=jsonl"), repeated(texts, 100_000)
+        start = cost(*command, line, repeats=2).seconds
+        small = cost(*command, write_jsonl(folder / "a.jsonl", shapes[shape](tenth)), repeats=2)
+        large = cost(
+            *command, write_jsonl(folder / "b.jsonl", shapes[shape](tenth * 10)), repeats=1
+        )
         print(
-            f"{shape}: ten times the text takes {ratio:.1f} times as long once started; "
-            f"a million words peak at {large.gigabytes:.2f} GB"
+            f"{job[0]}, {corpus} as {shape}: a million words take {large.seconds - start:.1f} s "
+            f"once started, {(large.seconds - start) / (small.seconds - start):.1f} times a "
+            f"tenth, and peak at {large.gigabytes:.2f} GB"
         )
 
 
@@ -205,6 +215,7 @@ def topics(model: str, folder: Path) -> None:
 PARTS: dict[str, Callable[[Path], None]] = {
     "start": start_up,
     "edus": edus,
+    "scaling": scaling,
     "lines": one_liners,
     "chapters": chapters,
     "titles": titles,

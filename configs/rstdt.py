@@ -9,7 +9,7 @@ The first needs the licensed treebank in $SEGJAX_DATA/rst_discourse_treebank, an
 `--config.model.encoder=FacebookAI/roberta-base` swaps ELMo for a hub encoder, and
 `--config.data.corpus=rstdt-disrpt` uses DISRPT's dev split, and finds sentences by rule.
 
-Expect a few hours of one core: benchmarks/elmo_cost.py times a step and a full-size ELMo on your
+Expect a few hours of one core: benchmarks/papers.py times a step and a full-size ELMo on your
 machine. ELMo reads each token once. Its layers take 0.6 GB for each 100,000 tokens, in memory and
 in the cache on disk.
 
