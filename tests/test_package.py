@@ -78,3 +78,9 @@ print(sorted(heavy & sys.modules.keys()))
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout == "[]\n", run.stderr
+
+
+def test_help_imports_no_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "segjax", "--help"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert "chapters" in run.stdout and "argparse" in run.stderr and "numpy" not in run.stderr

@@ -3,15 +3,15 @@
 import argparse
 import contextlib
 import re
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from segjax import __version__
-from segjax._formats.readers.registry import INPUT_FORMATS, READERS
 from segjax._formats.times import TIME_UNITS, parse_seconds
-from segjax._formats.writers.registry import formats_for
-from segjax._text.result import Level
 
-LEVELS: dict[str, Level] = {
+if TYPE_CHECKING:
+    from segjax._text.result import Level
+
+LEVELS: dict[str, "Level"] = {
     "edus": "edu",
     "sentences": "sentence",
     "topics": "topic",
@@ -48,19 +48,23 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
         parsers[name] = commands.add_parser(
             name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False
         )
-    for name in LEVELS:
-        _add_segmenting(parsers[name], name)
+    if not argv or argv[0] not in parsers:
+        return parser.parse_args(argv or ["--help"])
+    if argv[0] in LEVELS:
+        _add_segmenting(parsers[argv[0]], argv[0])
     _add_limits(parsers["topics"], parsers["chunks"], parsers["chapters"])
     _add_titling(parsers["chapters"])
     _add_scoring(parsers["score"])
     parsers["configs"].add_argument("folder", nargs="?", default="configs", metavar="FOLDER")
-    if not argv or argv[0] not in parsers:
-        return parser.parse_args(argv or ["--help"])
     # Parsed by the command's own parser, so that files may come before, after or among flags.
     return parsers[argv[0]].parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
 
 
 def _add_segmenting(parser: argparse.ArgumentParser, command: str) -> None:
+    # The formats bring NumPy with them, which would be most of the time of `segjax --help`.
+    from segjax._formats.readers.registry import INPUT_FORMATS, READERS
+    from segjax._formats.writers.registry import formats_for
+
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="or a folder; - or none is standard input")
     model = "edu-fast" if command in ("edus", "sentences") else "topic-fast"

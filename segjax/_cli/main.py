@@ -9,7 +9,6 @@ from pathlib import Path
 
 from segjax._cli.arguments import parse_arguments
 from segjax._cli.process import cache_programs, configure_jax, keep_freed_memory, plain_messages
-from segjax._formats.writers.output import check_output, write_output
 
 _FINDS = {"edu": "EDUs, sentences", "topic": "topics, chunks, chapters", "title": "titles"}
 
@@ -24,7 +23,9 @@ def run() -> None:
     # Tokens and segments form no cycles, yet making them would set off collection after collection.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     keep_freed_memory()
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    gc.freeze()  # Or Python would search all of JAX's objects for cycles on its way out.
+    sys.exit(status)
 
 
 def _repeat_lost_signal(lost: "sys.UnraisableHookArgs") -> None:
@@ -57,6 +58,7 @@ def main(argv: list[str]) -> int:
 
 
 def _score(arguments: Namespace) -> None:
+    from segjax._formats.writers.output import check_output, write_output
     from segjax._scoring.comparison import score_files
 
     files = arguments.gold, arguments.predicted

@@ -112,8 +112,8 @@ def key_phrases(
     words = WordSequence(texts, speakers, subwords.split)
     stem = np.unique([f[:_STEM_LETTERS] for f in words.forms], return_inverse=True)[1][words.form]
     tags, opens_clause = _tag(subwords, words, stem), np.roll(words.ends_clause, 1)
-    # Small talk scores less than this. A very short chapter cannot repeat its subject.
-    least = np.minimum(0.4 * np.log1p(np.diff(words.edges)) - 1.8, 0)[words.chapter]
+    # Small talk and fragments score less than this. A very short chapter cannot repeat its subject.
+    least = np.minimum(0.4 * np.log1p(np.diff(words.edges)) - 1.8, 0.4)[words.chapter]
     found: list[tuple[float, int, int]] = []
     first = np.flatnonzero(tags.content & ~tags.excluded)
     spelling = stems = words.chapter[first]

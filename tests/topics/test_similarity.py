@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from segjax._topics.cohesion import cohesion_inputs
+from segjax._topics.sentences import Sentences
 from segjax._topics.settings import Bursts, Features
 from segjax._topics.similarity import bursts, repetitions, similarities
 
@@ -38,3 +40,18 @@ def test_bursts_peak_where_the_words_in_use_change():
     found = bursts(pieces, np.ones(pieces.shape), Bursts(0, spans=(8,)))
     cosine, _, coming, going = found[8:-8, :4].T
     assert [8 + cosine.argmin(), 8 + coming.argmax(), 8 + going.argmax()] == [20, 20, 20]
+
+
+@pytest.mark.parametrize("sentences", [1, 2, 9])
+def test_stacked_texts_get_the_features_that_each_gets_alone(sentences):
+    random = np.random.default_rng(0)
+    subwords = random.integers(12, size=(4, sentences, 5))
+    subwords[1] = 0
+    marks = random.choice([0, 1, np.nan], (3, 4, sentences))
+    stack = Sentences(subwords, subwords[..., :0], 1.0 + subwords[..., 0], *marks)
+    constants = {"table": random.normal(size=(12, 6)), "rarity": np.arange(12) / 12}
+    rest = slice(0, sentences), True, Features(bursts=Bursts(3)), constants
+    together = cohesion_inputs(stack, *rest)
+    for row, text in enumerate(zip(*stack, strict=True)):
+        for name, alone in cohesion_inputs(Sentences(*text), *rest).items():
+            np.testing.assert_allclose(together[name][row], alone, atol=1e-5, equal_nan=False)
