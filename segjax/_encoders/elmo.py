@@ -22,8 +22,9 @@ from segjax._runtime.devices import Batch, Replicated
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _WORD_PADDING = range(257, 262)
 _DIRECTIONS = ("forward", "backward")
 _GROUP_TOKENS = 32_000
-# Each step reads 300 MB of weights, so a device needs this many rows to be kept busy.
 _DEVICE_ROWS = 128
+# Each step reads 300 MB of weights, which takes as long as multiplying this many rows by them.
+_READING_COST = 12
 
 # One LSTM's cell [B, cell_size] and output [B, projection_size].
 State = tuple[jax.Array, jax.Array]
@@ -68,7 +69,7 @@ class ElmoEncoder:
             yield np.concatenate([first, lstms], axis=1, dtype=np.float16)
 
     def _word_vectors(self, ids: np.ndarray) -> np.ndarray:
-        rows = _batch_rows(4 * len(ids))
+        rows = next(size for size in _batch_sizes() if size <= 4 * len(ids))
         batches = np.pad(ids, ((0, -len(ids) % rows), (0, 0))).reshape(-1, rows, ids.shape[1])
         found = [self._embed({"ids": batch, "lengths": batch[:, 0]}) for batch in batches]
         return np.concatenate(found)
@@ -88,15 +89,19 @@ class ElmoEncoder:
         return np.concatenate(outputs, axis=1)
 
 
-def _batch_rows(most: int) -> int:
-    """Chooses among the few batch sizes that are compiled."""
-    sizes = (jax.local_device_count() * rows for rows in (_DEVICE_ROWS, 64, 32, 16, 4))
-    return next((size for size in sizes if size <= most), 1)
+def _batch_sizes() -> list[int]:
+    """Lists the few numbers of rows that are compiled, from the largest down."""
+    return [*(jax.local_device_count() * rows for rows in (_DEVICE_ROWS, 64, 32, 16, 8, 4)), 1]
 
 
 def _pack(sizes: list[int]) -> tuple[tuple[int, int], np.ndarray]:
     """Puts each sentence, from the longest down, in the shortest row. Gives its row and start."""
-    ends = np.zeros(_batch_rows(min(2 * sum(sizes) // max(sizes), len(sizes))), int)
+
+    def cost(rows: int) -> float:
+        steps = max(max(sizes), sum(sizes) / rows)
+        return steps * (_READING_COST + rows / jax.local_device_count())
+
+    ends = np.zeros(min(_batch_sizes(), key=cost), int)
     places = np.zeros((len(sizes), 2), int)
     for sentence in np.argsort(sizes)[::-1]:
         places[sentence] = ends.argmin(), ends.min()
