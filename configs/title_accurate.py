@@ -26,7 +26,7 @@ def get_config() -> ConfigDict:
     config.model.adapted_encoder_layers = 2
     config.train.bfloat16 = True
     config.train.batch_size = 12
-    config.train.epochs = 2
+    config.train.epochs = 3
     config.train.learning_rate = 1.2e-3
     config.train.schedule = "cosine"
     config.train.clip_norm = 1.0

@@ -1,13 +1,12 @@
 """LSTM and BiLSTM."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
-from segjax.ops._recurrence import Parameters, State, on_gpu, recur
+from segjax.ops._recurrence import Parameters, State, recur
 from segjax.ops._shapes import check_shape, without_padding
 
 
@@ -75,8 +74,7 @@ def lstm(
         h, [B, T, H], zero in the padding.
     """
     inputs, mask = without_padding(inputs, lengths)
-    parameters = _checked(parameters, inputs.shape[-1])
-    return recur(reverse, parameters, inputs.swapaxes(0, 1), mask.T).swapaxes(0, 1)
+    return _scan(parameters, inputs.swapaxes(0, 1), mask.T, reverse).swapaxes(0, 1)
 
 
 def bilstm(
@@ -98,17 +96,14 @@ def bilstm(
         [B, T, 2H]: the forward states, then the backward ones. Zero in the padding.
     """
     inputs, mask = without_padding(inputs, lengths, mask)
-    inputs, mask = inputs.swapaxes(0, 1), mask.T
-    first, second = (_checked(parameters[way], inputs.shape[-1]) for way in ("forward", "backward"))
-    if on_gpu() and first["bias"].shape == second["bias"].shape:
-        # One scan takes both directions, which halves the launches.
-        ways = (first, inputs, mask), (second, inputs[::-1], mask[::-1])
-        stacked = jax.tree.map(lambda *pair: jnp.stack(pair), *ways)
-        forward, backward = jax.vmap(partial(recur, False))(*stacked)
-        backward = backward[::-1]
-    else:
-        forward, backward = recur(False, first, inputs, mask), recur(True, second, inputs, mask)
+    time_major = inputs.swapaxes(0, 1)
+    forward = _scan(parameters["forward"], time_major, mask.T, False)
+    backward = _scan(parameters["backward"], time_major, mask.T, True)
     return jnp.concatenate([forward, backward], axis=-1).swapaxes(0, 1)
+
+
+def _scan(parameters: Parameters, inputs: jax.Array, mask: jax.Array, reverse: bool) -> jax.Array:
+    return recur(reverse, _checked(parameters, inputs.shape[-1]), inputs, mask)
 
 
 def _checked(parameters: Parameters, features: int) -> Parameters:

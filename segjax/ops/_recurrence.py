@@ -15,21 +15,15 @@ State = tuple[jax.Array, jax.Array]
 Block = tuple[State, jax.Array]
 
 _BLOCK_ROWS = 512
-_GPU_UNROLL = 8
 # Gates that are shut in the padding leave a zero state with a zero derivative, so the next
 # sequence starts afresh, as the reverse pass must at a row's own end.
 _SHUT = -1e4
 
 
-def on_gpu() -> bool:
-    """On a GPU, a step takes as long as launching its kernels, whatever their size."""
-    return jax.default_backend() == "gpu"
-
-
 def recur(reverse: bool, parameters: Parameters, inputs: jax.Array, mask: jax.Array) -> jax.Array:
     """Returns h, [T, B, H]. It works in blocks of steps, and skips those that are all padding."""
     time, batch, features = inputs.shape
-    blocks = 1 if on_gpu() else max(1, time * batch // _BLOCK_ROWS)
+    blocks = max(1, time * batch // _BLOCK_ROWS)
     steps = -(-time // blocks) or 1
     blocks = -(-time // steps)
     hidden, extra = len(parameters["recurrent_kernel"]), blocks * steps - time
@@ -93,7 +87,7 @@ def _block_jvp(
         d_gates += d_inputs @ parameters["input_kernel"]
 
     def along(d_first: State, d_gates: jax.Array) -> Block:
-        return _scan(step, d_first, (d_gates, gates, c_before), reverse)
+        return jax.lax.scan(step, d_first, (d_gates, gates, c_before), reverse=reverse)
 
     # `along` is linear, so it is its own derivative. JAX 0.7 transposes only a scan made by `jvp`.
     return (last, h), jax.jvp(along, (first, gates), (d_first, d_gates))[1]
@@ -112,12 +106,7 @@ def _states(
         return state, (*state, gates)
 
     projected = inputs @ parameters["input_kernel"]
-    return _scan(step, state, (projected, mask), reverse)
-
-
-def _scan(step: Any, state: State, positions: Any, reverse: bool) -> Any:
-    unroll = _GPU_UNROLL if on_gpu() else 1
-    return jax.lax.scan(step, state, positions, reverse=reverse, unroll=unroll)
+    return jax.lax.scan(step, state, (projected, mask), reverse=reverse)
 
 
 def _update(gates: jax.Array, c: jax.Array) -> State:
