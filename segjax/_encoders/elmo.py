@@ -24,7 +24,7 @@ _DIRECTIONS = ("forward", "backward")
 _GROUP_TOKENS = 32_000
 _DEVICE_ROWS = 128
 # Each step reads 300 MB of weights, which takes as long as multiplying this many rows by them.
-_READING_COST = 12
+_READING_COST = 8
 
 # One LSTM's cell [B, cell_size] and output [B, projection_size].
 State = tuple[jax.Array, jax.Array]
@@ -42,7 +42,7 @@ class ElmoEncoder:
     def __init__(self, files: ElmoFiles) -> None:
         self._config = config = read_options(files.options.checked())
         weights = read_weights(files.weights.checked(), config)
-        lstms = [weights.pop(direction) for direction in _DIRECTIONS]
+        lstms = jax.tree.map(np.transpose, [weights.pop(direction) for direction in _DIRECTIONS])
         self._embed = Replicated(embed_words, config, variables=jax.device_put(weights))
         self._advance = Replicated(advance, config, variables=jax.device_put(lstms))
 
@@ -168,24 +168,31 @@ def advance(config: ElmoConfig, lstms: Any, batch: Batch) -> tuple[list[list[Sta
 def _lstm(
     config: ElmoConfig, layer: dict[str, Any], state: State, inputs: jax.Array, batch: Batch
 ) -> tuple[State, jax.Array]:
-    """Runs TensorFlow's LSTMCell, which has a projection and clipping."""
+    """Runs TensorFlow's LSTMCell, which has a projection and clipping.
+
+    Kernels are [outputs, inputs], and features come first: on a CPU, XLA repacks the right-hand
+    matrix at every product, and that must not be the kernel.
+    """
     rows, steps, width = inputs.shape
-    projected = exact_matmul(inputs.swapaxes(0, 1).reshape(-1, width), layer["input_kernel"])
-    projected, starts = projected.reshape(steps, rows, -1), jnp.asarray(batch["starts"])
+    projected = exact_matmul(layer["input_kernel"], inputs.T.reshape(width, -1))
+    projected = projected.reshape(-1, steps, rows) + layer["bias"][:, None, None]
+    starts = jnp.asarray(batch["starts"])
 
     def step(t: jax.Array, carried: tuple[State, jax.Array]) -> tuple[State, jax.Array]:
-        cell, output = (jnp.where(starts[:, t, None], 0, part) for part in carried[0])
-        gates = projected[t] + exact_matmul(output, layer["recurrent_kernel"]) + layer["bias"][None]
-        i, g, f, o = jnp.split(gates, 4, axis=-1)
+        cell, output = (jnp.where(starts[None, :, t], 0, part) for part in carried[0])
+        gates = projected[:, t] + exact_matmul(layer["recurrent_kernel"], output)
+        i, g, f, o = jnp.split(gates, 4)
         # TensorFlow adds the forget gate's bias of 1 here, so it is not in the file.
         cell = jax.nn.sigmoid(f + 1) * cell + jax.nn.sigmoid(i) * jnp.tanh(g)
         cell = _clip(cell, config.cell_clip)
-        output = exact_matmul(jax.nn.sigmoid(o) * jnp.tanh(cell), layer["projection"])
+        output = exact_matmul(layer["projection"], jax.nn.sigmoid(o) * jnp.tanh(cell))
         output = _clip(output, config.projection_clip)
-        return (cell, output), carried[1].at[:, t].set(output)
+        return (cell, output), carried[1].at[:, t].set(output.T)
 
     stop = jnp.minimum(batch["lengths"].max(), steps)
-    return jax.lax.fori_loop(0, stop, step, (state, jnp.zeros_like(inputs)))
+    first = (state[0].T, state[1].T), jnp.zeros_like(inputs)
+    (cell, output), outputs = jax.lax.fori_loop(0, stop, step, first)
+    return (cell.T, output.T), outputs
 
 
 def _clip(values: jax.Array, limit: float | None) -> jax.Array:
