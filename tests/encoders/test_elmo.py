@@ -59,7 +59,8 @@ def test_character_encoder_matches_the_original(reference):
 def test_top_layer_matches_the_stateful_original(reference):
     files = reference / "options.json", reference / "lm_weights.hdf5"
     config, weights = load_elmo(*files)
-    lstms, (start, end) = [weights["forward"], weights["backward"]], boundary_ids()
+    lstms = jax.tree.map(np.transpose, [weights["forward"], weights["backward"]])
+    start, end = boundary_ids()
     zeros = np.zeros((1, config.cell_size), "f"), np.zeros((1, config.projection_size), "f")
     for stream, sentences in enumerate(json.loads((reference / "sentences.json").read_bytes())):
         with h5py.File(reference / f"lm_embeddings_{stream}.hdf5") as file:
