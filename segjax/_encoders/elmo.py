@@ -151,6 +151,7 @@ def advance(config: ElmoConfig, lstms: Any, batch: Batch) -> tuple[list[list[Sta
 
     The batch has the `states`, the `inputs` [B, T, direction, D], the `starts` [B, T] at which a
     state is reset, and the `lengths` that are left. The outputs are [B, T, direction, layer, D].
+    The kernels are the transposes of the file's.
     """
     states: list[list[State]] = []
     outputs = []
