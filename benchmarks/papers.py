@@ -17,7 +17,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -25,7 +24,7 @@ from unittest import mock
 from timing import race, report  # isort: split
 
 import numpy as np
-from gum_as_treebank import MAIN, write
+from gum_as_treebank import MAIN, pieces, write
 
 from segjax._corpora.downloads import GUM
 from segjax._corpora.loading import load_edu_corpus
@@ -94,9 +93,9 @@ def worker(package: Path, folder: Path, arguments: list[str]) -> Iterator[Callab
 def elmo_job(folder: Path) -> tuple[list[str], list[list[str]]]:
     news = [gold.document for gold in load_edu_corpus(GUM, "train") if gold.genre == "news"]
     sentences = [
-        tokenize(document.text[start:end], penn=True).words
+        tokenize(sentence, penn=True).words
         for document in news[:ELMO_DOCUMENTS]
-        for start, end in pairwise([*(document.sentence_starts or ()), None])
+        for sentence in pieces(document.text, document.sentence_starts or ())
     ]
     (folder / "sentences").write_bytes(pickle.dumps(sentences))
     files = write_tiny_elmo(folder, FULL_SIZE, deviation=0.02)

@@ -16,11 +16,12 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import cycle, islice, pairwise, product
+from itertools import cycle, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from gum_as_treebank import pieces
 
 from segjax._corpora.loading import load_edu_corpus, load_topic_corpus
 from segjax._formats.times import short_stamp
@@ -115,9 +116,9 @@ def one_liners(folder: Path) -> None:
     """The same tokens as whole documents, and as one document for each sentence."""
     documents = [labelled.document for labelled in load_edu_corpus("eng.erst.gum", "train")]
     sentences = [
-        document.text[start:end]
+        sentence
         for document in documents
-        for start, end in pairwise([*(document.sentence_starts or ()), None])
+        for sentence in pieces(document.text, document.sentence_starts or ())
     ]
     one = write_jsonl(folder / "one.jsonl", sentences[:1])
     long = write_jsonl(folder / "long.jsonl", [document.text for document in documents])
@@ -192,9 +193,9 @@ def titles(folder: Path) -> None:
 def topics(model: str, folder: Path) -> None:
     documents = (labelled.document for labelled in load_topic_corpus("wiki2015-long", "train"))
     stream = (
-        document.text[start:end].strip()
+        sentence.strip()
         for document in documents
-        for start, end in pairwise([*(document.sentence_starts or ()), None])
+        for sentence in pieces(document.text, document.sentence_starts or ())
     )
     sentences = list(islice(stream, 100_000))
 

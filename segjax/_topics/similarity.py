@@ -148,14 +148,13 @@ def _repeated_words(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns where each text's repeated words are used, [texts, N, words], and their weights."""
     sentence, word, weight = _uses(subwords, weights, least)
-    _, word, totals = np.unique(word, return_inverse=True, return_counts=True)
-    repeats = totals[word] > 1
+    words, which, totals = np.unique(word, return_inverse=True, return_counts=True)
+    repeated, repeats = words[totals > 1], totals[which] > 1
     text, sentence = np.divmod(sentence[repeats], subwords.shape[-2])
-    words, word = np.unique(word[repeats], return_inverse=True)
-    firsts = np.full(subwords[..., 0, 0].size, len(words))
-    np.minimum.at(firsts, text, word)
-    word -= firsts[text]
-    uses = np.zeros((len(firsts), subwords.shape[-2], word.max(initial=0) + 1), np.float32)
+    # Each text's words are numbered from 0.
+    column = repeated.searchsorted(word[repeats]) - repeated.searchsorted(text << _SUBWORD_BITS)
+    shape = subwords[..., 0, 0].size, subwords.shape[-2], column.max(initial=0) + 1
+    uses = np.zeros(shape, np.float32)
     rarity = np.zeros_like(uses[:, 0])
-    uses[text, sentence, word], rarity[text, word] = 1, weight[repeats]
+    uses[text, sentence, column], rarity[text, column] = 1, weight[repeats]
     return uses, rarity
