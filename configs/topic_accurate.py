@@ -16,7 +16,7 @@ from ml_collections import ConfigDict
 import segjax.config
 
 
-def get_config(shows: Literal["both", "left-out", "many"] = "both") -> ConfigDict:
+def get_config(shows: Literal["both", "left-out", "many", "adapted"] = "both") -> ConfigDict:
     config = segjax.config.topic()
     config.model.system = "encoded"
     config.model.encoder = "FacebookAI/roberta-base"
@@ -44,7 +44,7 @@ def get_config(shows: Literal["both", "left-out", "many"] = "both") -> ConfigDic
     if shows == "left-out":
         config.model.partner = "runs/topic_fast-first"
         config.data.speech = "podcast-optech"
-    if shows == "many":
+    if shows in ("many", "adapted"):
         config.start_from = "runs/topic_accurate"
         config.model.copy_partner = False
         config.model.encoder_margin = 1
@@ -64,4 +64,26 @@ def get_config(shows: Literal["both", "left-out", "many"] = "both") -> ConfigDic
         config.data.one_topic_share = 0.15
         config.train.steps_per_epoch = 400
         config.train.learning_rate = 1.5e-3
+    if shows == "adapted":
+        config.start_from = "runs/topic_accurate-many"
+        config.seed = 1
+        config.model.adapter_rank = 8
+        config.model.adapted_encoder_layers = 4
+        # This many sentences just fill nine of the encoder's rows.
+        config.model.window = 155
+        config.data.corpus += ",textbooks,nih-health"
+        config.data.every_level += ",textbooks,nih-health"
+        config.data.speech += ",us-press"
+        config.data.most_sentences = 150_000
+        config.data.most_speech = 50_000
+        config.data.speech_share = 0.55
+        config.data.lecture_share = 0.15
+        config.data.one_topic_share = 0.25
+        # A run this short sees hardly any sentence twice.
+        config.noise.dropout = 0.1
+        config.train.weight_decay = 0.05
+        config.train.batch_size = 2
+        config.train.epochs = 1
+        config.train.steps_per_epoch = 700
+        config.train.learning_rate = 7e-4
     return config

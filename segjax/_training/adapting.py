@@ -16,11 +16,19 @@ _LENGTH_STEP = 32
 
 
 def with_adapters(
-    variables: Variables, encoder: SubwordEncoder, key: jax.Array, rank: int
+    variables: Variables,
+    encoder: SubwordEncoder,
+    key: jax.Array,
+    rank: int,
+    last_layers: int | None = None,
 ) -> Variables:
     """Adds new adapters to the parameters, and the encoder's own weights as `frozen`."""
     weights = encoder.network.variables
-    parameters = variables["params"] | {"adapters": new_adapters(key, weights, rank)}
+    adapters = new_adapters(key, weights, rank)
+    if last_layers:
+        kept = sorted(adapters["layers"], key=int)[-last_layers:]
+        adapters = {"layers": {number: adapters["layers"][number] for number in kept}}
+    parameters = variables["params"] | {"adapters": adapters}
     frozen = with_transposes(weights) if wants_bfloat16() else weights
     return variables | {"params": parameters, "frozen": frozen}
 

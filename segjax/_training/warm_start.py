@@ -124,7 +124,10 @@ def warm_start(fresh: Variables, start: SavedModel) -> Variables:
             "use the config that trained it"
         )
     say(f"Took {len(before) - len(left)} of {len(before)} arrays from {start.name}")
-    if layers := ", ".join(sorted({name.partition("-")[0] for name in left})):
+    # A new adapter changes nothing yet, but one that has no place in this run is lost.
+    anew = [name for name in left if name in theirs or not name.startswith("adapters")]
+    anew += [name for name in theirs.keys() - before if name.startswith("adapters")]
+    if layers := ", ".join(sorted({name.partition("-")[0] for name in anew})):
         warn(
             f"{start.name} has other shapes, or nothing, for weights of {layers}, so those "
             "start anew: give the model the sizes that it was trained with"

@@ -162,6 +162,23 @@ def test_adapters_learn_from_the_inputs_that_inference_gives(tmp_path, partnered
     np.testing.assert_equal(inherited, saved.variables["params"]["adapters"])
 
 
+def test_adapters_join_a_trained_model_on_its_last_layers(tmp_path, partnered):
+    def tuned(name, start, layers):
+        changes = {"data__unheard": "", "data__every_level": "", "start_from": str(start)}
+        changes["model__adapted_encoder_layers"] = layers
+        run_training(shrunk("topic_accurate", "adapted", **partnered | changes), tmp_path / name)
+        return read_model(find_model(tmp_path / name)).variables
+
+    run_training(shrunk("topic_accurate", **partnered), tmp_path / "frozen")
+    both = tuned("both", tmp_path / "frozen", None)
+    assert set(both["params"]["adapters"]["layers"]) == {"0", "1"}
+    frozen = read_model(find_model(tmp_path / "frozen")).variables
+    np.testing.assert_equal(both["constants"], frozen["constants"])
+    with pytest.warns(segjax.SegjaxWarning, match="weights of adapters"):
+        last = tuned("last", tmp_path / "both", 1)
+    assert set(last["params"]["adapters"]["layers"]) == {"1"}
+
+
 def test_a_partner_that_is_only_named_must_be_there(tmp_path, partnered):
     unnamed = {"data__unheard": "", "data__every_level": ""}
     run_training(shrunk("topic_accurate", "many", **partnered | unnamed), tmp_path / "run")

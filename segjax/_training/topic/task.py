@@ -151,8 +151,10 @@ class TopicTask:
     def initial_variables(self, key: jax.Array) -> Variables:
         variables: Variables = {"params": {}, "constants": self._constants}
         if self._tuning:
-            rank = self._config.model.adapter_rank
-            variables = with_adapters(variables, self._tuning.encoder, key, rank)
+            model, encoder = self._config.model, self._tuning.encoder
+            variables = with_adapters(
+                variables, encoder, key, model.adapter_rank, model.adapted_encoder_layers
+            )
         batch: Any = self.batch(0)
         if self._tuning:
             shapes = jax.eval_shape(self._tuning.with_vectors, variables, batch)
@@ -282,11 +284,14 @@ def encoded_task(
     inherited = inherited_adapters(config, start)
 
     def measure(written: list[Corpus], _: list[Corpus]) -> Variables:
-        if adapting:
-            written = [adapting.encoded(corpus[:MEASURED_DOCUMENTS], {}) for corpus in written]
-        return {"moments": encoded_moments(written)} | (
-            {"adapters": inherited} if inherited else {}
-        )
+        if start and "moments" in start.variables["constants"]:
+            moments = start.variables["constants"]["moments"]
+        elif adapting:
+            some = (corpus[:MEASURED_DOCUMENTS] for corpus in written)
+            moments = encoded_moments([adapting.encoded(corpus, {}) for corpus in some])
+        else:
+            moments = encoded_moments(written)
+        return {"moments": moments} | ({"adapters": inherited} if inherited else {})
 
     spec = SystemSpec(
         settings,
