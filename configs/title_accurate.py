@@ -2,9 +2,8 @@
 
     python -m segjax.main --config=configs/title_accurate.py
 
-It should take about an hour on one core that has bfloat16 built in: a step takes 2.7 seconds, and
-in the first epoch 1.3 more to fill a cache of about 1 GB. On a processor without bfloat16, add
---config.train.bfloat16=False. The shipped adapters are from a shorter run, which their card gives.
+It takes about an hour on one core, and fills a cache of about 1 GB. On a processor that has
+bfloat16 built in, --config.train.bfloat16=True is faster.
 """
 
 from ml_collections import ConfigDict
@@ -21,12 +20,13 @@ def get_config() -> ConfigDict:
     config.data.most_dev = 7
     config.data.most_titles = 800
     config.data.bare = 0.1
-    config.data.prompt_pieces = config.model.prompt_pieces = 160
+    config.data.prompt_pieces = 160
+    # Short prompts make training cheap, and T5 still gains from a longer one afterwards.
+    config.model.prompt_pieces = 352
     config.model.spread_passages = True
     config.model.adapted_encoder_layers = 2
-    config.train.bfloat16 = True
     config.train.batch_size = 12
-    config.train.epochs = 3
+    config.train.epochs = 2
     config.train.learning_rate = 1.2e-3
     config.train.schedule = "cosine"
     config.train.clip_norm = 1.0
