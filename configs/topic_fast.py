@@ -84,7 +84,7 @@ def get_config(
         config.data.lecture_share = 0.15
         # Dev's mean Pk is best here, and fewer texts on one topic are cut than at a lower one.
         config.model.threshold = 0.5
-        config.model.first_cut = 0.65
+        config.model.first_cut = 0.7
         config.train.steps_per_epoch = 2400
         config.train.epochs = 1
         config.train.learning_rate = 1.2e-3

@@ -155,7 +155,8 @@ def topic() -> ConfigDict:
     model.word_width = _count(40)  # Of a subword's vector, or of the word-level BiLSTMs.
     model.hidden = _count(96)
     model.threshold = _share(placeholder(float))  # For documents; if unset, dev chooses it.
-    model.first_cut = _share(0.0)  # With `threshold`: a text with no cut this likely stays whole.
+    # With `threshold`: a short text with no cut this likely stays whole. A longer one needs less.
+    model.first_cut = _share(0.0)
     # If unset, speech is cut as often as a recording's length suggests.
     model.speech_threshold = _share(placeholder(float))
     model.window = _count(160)  # Sentences read at once, in training too,

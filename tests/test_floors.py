@@ -45,7 +45,7 @@ def test_sentence_f1_in_every_treebank(corpora):
 
 @pytest.mark.parametrize(
     ("name", "split", "protocol", "ceiling"),
-    [("wiki727k-part", "all", "koshorek", 26.8), ("opensource-guide", "dev", "all", 36.8)],
+    [("wiki727k-part", "all", "koshorek", 26.4), ("opensource-guide", "dev", "all", 36.8)],
 )
 def test_topic_pk(name, split, protocol, ceiling):
     corpus = list(load_topic_corpus(name, split, protocol=protocol))

@@ -10,6 +10,8 @@ from segjax._topics.coherence import SentenceEmbeddings, rank_cuts
 from segjax._topics.settings import Decoding, LengthPrior
 
 _SUREST = 1 - 1e-6
+# Up to this many sentences, `first_cut` holds in full.
+_SHORT_DOCUMENT = 30
 # Beside a clear change of subject, a cut is not worth making if it adds under this share of that
 # one's coherence, and hardly more than chance would.
 _NEGLIGIBLE_GAIN, _CHANCE_GAIN = 0.1, 1.5
@@ -28,8 +30,10 @@ def pool_probabilities(
     prior = decoding.prior
     if prior is None or len(own) < 2:
         found = pool_within_radius(own, decoding)
-        is_one_topic = found[~forced & ~forbidden].max(initial=0) < decoding.first_cut
-        return found, max(decoding.threshold, decoding.first_cut * is_one_topic)
+        log_length = np.log(max(len(own) / _SHORT_DOCUMENT, 1))
+        first_cut = decoding.first_cut - decoding.first_cut_decay * float(log_length)
+        is_one_topic = found[~forced & ~forbidden].max(initial=0) < first_cut
+        return found, max(decoding.threshold, first_cut * is_one_topic)
 
     # Speech: the length prior says how many of the peaks to take.
     offsets = np.append(0, characters.cumsum(dtype=np.float64))

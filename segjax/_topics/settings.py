@@ -129,7 +129,8 @@ class Decoding:
 
     A sentence beside a peak keeps `neighbour_share` of its own probability. With a `prior`, that
     does the pooling and sets each document's threshold, which is then at least `threshold`.
-    Without one, a document stays whole unless some cut's probability reaches `first_cut`.
+    Without one, a document stays whole unless some cut's probability reaches `first_cut`. A long
+    one is seldom on one topic, so that falls by `first_cut_decay` times the log of its length.
     """
 
     threshold: float
@@ -137,6 +138,7 @@ class Decoding:
     neighbour_share: float = 0.1
     prior: LengthPrior | None = None
     first_cut: float = 0.0
+    first_cut_decay: float = 0.0
 
 
 @dataclass(frozen=True)

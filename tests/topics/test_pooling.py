@@ -59,6 +59,17 @@ def test_a_document_with_no_sure_cut_stays_whole(surest, cuts):
     assert np.flatnonzero(found >= threshold).tolist() == [0, *cuts]
 
 
+@pytest.mark.parametrize(
+    ("sentences", "decay", "cuts"), [(30, 0.2, []), (45, 0.2, []), (90, 0.2, [5]), (900, 0, [])]
+)
+def test_a_long_document_needs_a_less_sure_first_cut(sentences, decay, cuts):
+    own, forced = np.zeros(sentences), np.arange(sentences) == 0
+    own[[5, 20]] = 0.55, 0.49
+    decoding = Decoding(0.5, 0, first_cut=0.7, first_cut_decay=decay)
+    found, threshold = pool_probabilities(own, own + 80, decoding, forced, np.zeros_like(forced))
+    assert np.flatnonzero(found >= threshold).tolist() == [0, *cuts]
+
+
 def stories(*lengths):
     random = np.random.default_rng(0)
     subjects = np.repeat(random.normal(size=(len(lengths), 32)), lengths, axis=0)

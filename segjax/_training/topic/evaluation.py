@@ -35,6 +35,8 @@ from segjax._training.topic.data import Corpus, read_corpus, scored_protocol, sp
 _THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(3, 17))
 # Pk alone is content with hardly ever cutting, so boundary F1 has a say too.
 _F1_WEIGHT = 1 / 3
+# Of `first_cut` with length. On dev, anything from 0.1 to 0.2 is about as good.
+_DECAY = 0.2
 _PRIOR_CUTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 24, 30, 40)
 # F1 alone is content with too many chapters, so each publisher's cut beyond this ratio costs.
 _HIGHEST_CUT_RATIO, _EXCESS_COST = 1.2, 100
@@ -98,7 +100,7 @@ def tune_documents(
         return Tuned(_F1_WEIGHT * figures["f1"] - figures["pk"], figures, decoding)
 
     candidates = (
-        Decoding(threshold, radius, first_cut=first_cut(threshold))
+        Decoding(threshold, radius, first_cut=first_cut(threshold), first_cut_decay=_DECAY)
         for radius in radii
         for threshold in thresholds
     )
