@@ -1,12 +1,15 @@
-"""topic-accurate: a BiLSTM on frozen RoBERTa, which votes with topic-fast.
+"""topic-accurate: a BiLSTM on RoBERTa with low-rank adapters, which votes with topic-fast.
 
     python -m segjax.main --config=configs/topic_accurate.py
     python -m segjax.main --config=configs/topic_accurate.py:many
+    python -m segjax.main --config=configs/topic_accurate.py:adapted
+    python -m segjax.main --config=configs/topic_accurate.py:longer
 
-The first learns from Wikipedia and two podcasts, and the second goes on from it with many shows
-and other writing. On two fast cores, encoding their sentences takes over two hours, once, and each
-training five minutes. `:left-out` leaves one podcast out of the first, and needs
-`topic_fast.py:first`.
+Each goes on from the one before. The first learns from Wikipedia and two podcasts, and the second
+adds many shows and other writing. Both leave the encoder frozen: on two fast cores, encoding their
+sentences takes over two hours, once, and each training five minutes. The third tunes the encoder,
+and the fourth reads more of each sentence: with SEGJAX_BFLOAT16=1, those two take about 75
+minutes together. `:left-out` leaves one podcast out of the first, and needs `topic_fast.py:first`.
 """
 
 from typing import Literal
@@ -16,7 +19,9 @@ from ml_collections import ConfigDict
 import segjax.config
 
 
-def get_config(shows: Literal["both", "left-out", "many", "adapted"] = "both") -> ConfigDict:
+def get_config(
+    shows: Literal["both", "left-out", "many", "adapted", "longer"] = "both",
+) -> ConfigDict:
     config = segjax.config.topic()
     config.model.system = "encoded"
     config.model.encoder = "FacebookAI/roberta-base"
@@ -44,7 +49,7 @@ def get_config(shows: Literal["both", "left-out", "many", "adapted"] = "both") -
     if shows == "left-out":
         config.model.partner = "runs/topic_fast-first"
         config.data.speech = "podcast-optech"
-    if shows in ("many", "adapted"):
+    if shows in ("many", "adapted", "longer"):
         config.start_from = "runs/topic_accurate"
         config.model.copy_partner = False
         config.model.encoder_margin = 1
@@ -64,7 +69,7 @@ def get_config(shows: Literal["both", "left-out", "many", "adapted"] = "both") -
         config.data.one_topic_share = 0.15
         config.train.steps_per_epoch = 400
         config.train.learning_rate = 1.5e-3
-    if shows == "adapted":
+    if shows in ("adapted", "longer"):
         config.start_from = "runs/topic_accurate-many"
         config.seed = 1
         config.model.adapter_rank = 8
@@ -84,6 +89,15 @@ def get_config(shows: Literal["both", "left-out", "many", "adapted"] = "both") -
         config.train.weight_decay = 0.05
         config.train.batch_size = 2
         config.train.epochs = 1
-        config.train.steps_per_epoch = 700
+        config.train.steps_per_epoch = 1400
         config.train.learning_rate = 7e-4
+    if shows == "longer":
+        config.start_from = "runs/topic_accurate-adapted"
+        config.seed = 2
+        config.model.encoder_subwords = 18
+        config.model.threshold = 0.4
+        # This leaves four in five single sections of dev whole, for 0.7 of Pk on Wikipedia.
+        config.model.first_cut = 0.65
+        config.train.steps_per_epoch = 300
+        config.train.learning_rate = 4e-4
     return config

@@ -147,6 +147,8 @@ def topic() -> ConfigDict:
     model.adapter_rank = 0  # Tune the encoder with low-rank adapters; 0 leaves it frozen.
     # Only this many of its last layers get them, which shortens the backward pass; if unset, all.
     model.adapted_encoder_layers = _count(placeholder(int))
+    # It reads this many subwords of each sentence. If unset, as `start_from`, or else 12.
+    model.encoder_subwords = _count(placeholder(int))
     model.encoder_margin = 2  # Sentences of context at each end of the encoder's rows.
     model.partner = ""
     model.copy_partner = True  # If not, the model holds only its name.

@@ -179,6 +179,14 @@ def test_adapters_join_a_trained_model_on_its_last_layers(tmp_path, partnered):
     assert set(last["params"]["adapters"]["layers"]) == {"1"}
 
 
+def test_fine_tuning_reads_as_many_subwords_as_its_start(tmp_path, partnered):
+    run_training(shrunk("topic_accurate", **partnered, model__encoder_subwords=5), tmp_path / "a")
+    changes = partnered | {"start_from": str(tmp_path / "a")}
+    run_training(shrunk("topic_accurate", **changes), tmp_path / "b")
+    for name in "ab":
+        assert read_model(find_model(tmp_path / name)).settings["features"]["encoder_pieces"] == 5
+
+
 def test_a_partner_that_is_only_named_must_be_there(tmp_path, partnered):
     unnamed = {"data__unheard": "", "data__every_level": ""}
     run_training(shrunk("topic_accurate", "many", **partnered | unnamed), tmp_path / "run")

@@ -41,8 +41,8 @@ _PRIOR_CUTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 24, 30, 40)
 # F1 alone is content with too many chapters, so each publisher's cut beyond this ratio costs.
 _HIGHEST_CUT_RATIO, _EXCESS_COST = 1.2, 100
 _LOWEST_SPEECH_THRESHOLD, _SPEECH_RADIUS = 0.1, 3
-# On dev, anything from 0.3 to 0.8 is about as good.
-_COHERENCE = 0.6
+# A better network needs less help from coherence.
+_COHERENCES = (0.3, 0.6)
 _SPACING = 1.0
 # In sentences: show notes are seldom exact.
 _TOLERANCE = {"document": 1, "speech": 3}
@@ -113,7 +113,7 @@ def document_counts(corpus: Sequence[Predicted], decoding: Decoding) -> TopicCou
 
 
 def tune_speech(model: TopicModel, dev: Sequence[Corpus], threshold: float | None) -> Tuned:
-    """Chooses the length prior's number of cuts, unless a fixed `threshold` takes its place."""
+    """Chooses the length prior's cuts and coherence, unless a fixed `threshold` takes its place."""
     episodes = [
         (one.gold.show or str(number), one, _words_before(one.gold))
         for number, corpus in enumerate(dev)
@@ -134,9 +134,10 @@ def tune_speech(model: TopicModel, dev: Sequence[Corpus], threshold: float | Non
         Decoding(
             _LOWEST_SPEECH_THRESHOLD,
             0,
-            prior=LengthPrior(n, spacing=_SPACING, coherence=_COHERENCE),
+            prior=LengthPrior(n, spacing=_SPACING, coherence=coherence),
         )
         for n in _PRIOR_CUTS
+        for coherence in _COHERENCES
     )
     return max(map(tried, priors), key=lambda tuned: tuned.score)
 

@@ -276,7 +276,7 @@ def encoded_task(
         model,
         network,
         encoder=hub_encoder(model),
-        features=dataclasses.replace(partners.features, encoder_margin=model.encoder_margin),
+        features=_encoder_features(model, partners.features, start),
         partner=None if model.copy_partner else model.partner,
         partner_checksum=None if model.copy_partner else partner.checksum,
     )
@@ -324,6 +324,17 @@ def build_task(
     if system not in TASKS:
         raise SegjaxError(f"model.system is {system!r}: use one of {', '.join(TASKS)}")
     return TASKS[system](config, fingerprints, start)
+
+
+def _encoder_features(model: ConfigDict, partners: Features, start: SavedModel | None) -> Features:
+    """Sets how much of each sentence is read. The rows grow with it, to hold as many sentences."""
+    usual = Features()
+    inherited = parse_settings(TopicSettings, start).features if start else usual
+    subwords = model.encoder_subwords or inherited.encoder_pieces
+    row = usual.encoder_row * (subwords + 1) // (usual.encoder_pieces + 1)
+    return dataclasses.replace(
+        partners, encoder_pieces=subwords, encoder_row=row, encoder_margin=model.encoder_margin
+    )
 
 
 def _partner(config: ConfigDict) -> tuple[SavedModel, TopicSettings]:
